@@ -1,0 +1,1 @@
+"""Did this rewrite keep the facts, and how sure may I be?"""

@@ -1,0 +1,1 @@
+"""Case records, users' files and importers."""

@@ -1,0 +1,1 @@
+"""Study 4: guards for a coding agent's shell commands."""

@@ -1,0 +1,1 @@
+"""Study 1: verifiers that decide whether a rewrite kept the facts."""

@@ -1,0 +1,1 @@
+"""The NLI engine, the parser and the inference cache."""

@@ -1,0 +1,1 @@
+"""The workspace, design files, the runner, executors and MLflow tracking."""

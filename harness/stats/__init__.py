@@ -1,0 +1,1 @@
+"""Rates, Wilson bounds, gates and paired tests. Pure functions."""

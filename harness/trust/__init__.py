@@ -1,0 +1,1 @@
+"""Digests, pins, rulings, the ledger, specs and seals. No models."""
