@@ -1,0 +1,93 @@
+"""Run pairs through a network: choose the device and precision, and batch by a budget of tokens."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import NamedTuple, Protocol
+
+import torch
+
+from harness.errors import RunError
+from harness.models.fetch import fetch
+from harness.models.refs import ModelRef
+from harness.models.tokens import Encoded, Pair, PairTokenizer, batches
+
+CPU_BUDGET = 1024
+GPU_BUDGET = 16384
+
+
+class Network(Protocol):
+    tokenizer: PairTokenizer
+    labels: list[str]
+    window: int
+    has_bf16: bool
+
+    def logits(self, batch: Sequence[Encoded], *, bf16: bool) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """A row for each pair and, if there is a token head, a row for each token."""
+
+
+class Output(NamedTuple):
+    encoded: Encoded
+    pair: list[float]
+    tokens: list[list[float]]
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The order of a sum, and so its last bit, depends on the number of threads."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+class Engine:
+    def __init__(self, network: Network, device: torch.device) -> None:
+        self.network = network
+        self.device = device
+
+    def resolve(self, precision: str) -> str:
+        """The precision that will really be used. Emulated bf16 is far slower than fp32."""
+        if precision not in ("auto", "bf16"):
+            return precision
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            native = self.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return "bf16" if self.network.has_bf16 and (native or precision == "bf16") else "fp32"
+
+    def run(self, pairs: Sequence[Pair], *, precision: str) -> list[Output | None]:
+        """The logits of each pair; None for one longer than the window."""
+        items = self.network.tokenizer.encode(pairs)
+        exact = precision == "exact"
+        budget = 0 if exact else CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET
+        outputs: list[Output | None] = [None] * len(items)
+        with torch.inference_mode(), _one_thread() if exact else nullcontext():
+            for indices in batches(items, window=self.network.window, budget=budget):
+                batch = [items[index] for index in indices]
+                for index, output in zip(indices, self._run(batch, bf16=precision == "bf16"), strict=True):
+                    outputs[index] = output
+        return outputs
+
+    def _run(self, batch: list[Encoded], *, bf16: bool) -> Iterator[Output]:
+        pair, tokens = self.network.logits(batch, bf16=bf16)
+        if not all(logits is None or logits.isfinite().all() for logits in (pair, tokens)):
+            raise RunError("The model gave a score that is not a number; its weights may be damaged.")
+        rows, start = [] if tokens is None else tokens.tolist(), 0
+        for item, logits in zip(batch, pair.tolist(), strict=True):
+            yield Output(item, logits, rows[start : start + len(item)])
+            start += len(item)
+
+
+@cache
+def load_engine(model: ModelRef) -> Engine:
+    from harness.models.generic import GenericClassifier
+
+    device = best_device()
+    return Engine(GenericClassifier(fetch(model), device), device)

@@ -1,0 +1,100 @@
+"""Everything that touches the Hugging Face hub or its cache."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from types import ModuleType
+
+from harness.errors import InputError, UnavailableError
+
+log = logging.getLogger("harness")
+
+# Weights, configuration and tokenizer. Never pickles or code.
+NEEDED = (
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "*config.json",
+    "tokenizer.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+    "chat_template.jinja",
+)
+TIMEOUT_SECONDS = 15
+
+
+def is_needed(filename: str) -> bool:
+    return "/" not in filename and any(fnmatchcase(filename, pattern) for pattern in NEEDED)
+
+
+def _client() -> ModuleType:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub
+
+    # The variable is read once, and another library may have imported the client before us.
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    return huggingface_hub
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    """Turn the client's failures into one sentence."""
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
+        raise InputError(f"{name!r} is neither a folder nor a model that the hub offers you.") from error
+    except Exception as error:  # The client's transport errors share no base class.
+        raise UnavailableError(
+            f"{name} is not on this machine and could not be downloaded ({type(error).__name__}): "
+            "connect to the network once, or give a local folder instead."
+        ) from error
+
+
+def cached_snapshot(name: str, revision: str) -> Path | None:
+    """The folder of a complete earlier download. Makes no network call."""
+    root = Path(_client().constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
+    if (root / "refs" / revision).is_file():
+        revision = (root / "refs" / revision).read_text().strip()
+    folder = root / "snapshots" / revision
+    # `download` fetches these last, so that they vouch for the rest.
+    weights = ("model.safetensors", "model.safetensors.index.json")
+    complete = (folder / "config.json").is_file() and any((folder / file).is_file() for file in weights)
+    return folder if complete else None
+
+
+def describe(name: str) -> tuple[str, str]:
+    """The current commit and the licence of a hub model; offline, the commit that was downloaded."""
+    hub = _client()
+    try:
+        with _explained(name):
+            info = hub.model_info(name, timeout=TIMEOUT_SECONDS)
+    except UnavailableError:
+        if folder := cached_snapshot(name, "main"):
+            return folder.name, "unknown"
+        raise
+    return info.sha, str((info.card_data or {}).get("license") or "unknown")
+
+
+def download(name: str, revision: str) -> Path:
+    """Announce the size, then fetch the needed files; the client draws progress on standard error."""
+    hub = _client()
+    with _explained(name):
+        info = hub.model_info(name, revision=revision, timeout=TIMEOUT_SECONDS)
+    needed = [file.rfilename for file in info.siblings if is_needed(file.rfilename)]
+    weights = sorted(file for file in needed if ".safetensors" in file)
+    if not weights:
+        raise InputError(f"{name} has no safetensors weights; no other format is loaded.")
+    with _explained(name):
+        urls = [hub.hf_hub_url(name, file, revision=revision) for file in weights]
+        size = sum(hub.get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS).size or 0 for url in urls)
+        log.info("Downloading %s (%.0f MB), once.", name, size / 1e6)
+        for file in [file for file in needed if file not in weights] + weights:
+            path = hub.hf_hub_download(name, file, revision=revision)
+    return Path(path).parent
