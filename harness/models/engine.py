@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
 
 import torch
 
 from harness.errors import RunError
+from harness.models.adapter import adapter_info, load_tensors, lora_names
+from harness.models.deberta import Deberta, is_deberta_v3
 from harness.models.fetch import fetch
 from harness.models.refs import ModelRef
 from harness.models.tokens import Encoded, Pair, PairTokenizer, batches
@@ -22,7 +24,7 @@ class Network(Protocol):
     window: int
     has_bf16: bool
 
-    def logits(self, batch: Sequence[Encoded], *, bf16: bool) -> tuple[torch.Tensor, torch.Tensor | None]:
+    def logits(self, batch: Sequence[Encoded], *, precision: str) -> tuple[torch.Tensor, torch.Tensor | None]:
         """A row for each pair and, if there is a token head, a row for each token."""
 
 
@@ -71,12 +73,14 @@ class Engine:
         with torch.inference_mode(), _one_thread() if exact else nullcontext():
             for indices in batches(items, window=self.network.window, budget=budget):
                 batch = [items[index] for index in indices]
-                for index, output in zip(indices, self._run(batch, bf16=precision == "bf16"), strict=True):
+                for index, output in zip(
+                    indices, self._run(batch, precision="fp32" if exact else precision), strict=True
+                ):
                     outputs[index] = output
         return outputs
 
-    def _run(self, batch: list[Encoded], *, bf16: bool) -> Iterator[Output]:
-        pair, tokens = self.network.logits(batch, bf16=bf16)
+    def _run(self, batch: list[Encoded], *, precision: str) -> Iterator[Output]:
+        pair, tokens = self.network.logits(batch, precision=precision)
         if not all(logits is None or logits.isfinite().all() for logits in (pair, tokens)):
             raise RunError("The model gave a score that is not a number; its weights may be damaged.")
         rows, start = [] if tokens is None else tokens.tolist(), 0
@@ -87,7 +91,28 @@ class Engine:
 
 @cache
 def load_engine(model: ModelRef) -> Engine:
+    folder, device = fetch(model), best_device()
+    if is_deberta_v3(folder):
+        with _one_thread():
+            return Engine(Deberta(folder, device), device)
     from harness.models.generic import GenericClassifier
 
-    device = best_device()
-    return Engine(GenericClassifier(fetch(model), device), device)
+    return Engine(GenericClassifier(folder, device), device)
+
+
+@lru_cache(maxsize=2)  # Each holds its own copy of the weights.
+def load_adapted_engine(model: ModelRef, adapter: bytes) -> Engine:
+    """The adapter is merged into the weights, so it costs nothing per pair."""
+    scale, tensors, device = adapter_info(adapter, base=model).scale, load_tensors(adapter), best_device()
+
+    def update(module: str) -> torch.Tensor | None:
+        down, up = lora_names(module)
+        return (tensors[up] * scale) @ tensors[down] if down in tensors else None
+
+    with _one_thread():
+        network = Deberta(fetch(model), device, update=update)
+    network.pair_head, network.token_head = (
+        (tensors[f"{head}.weight"].to(device), tensors[f"{head}.bias"].to(device))
+        for head in ("pair_head", "token_head")
+    )
+    return Engine(network, device)

@@ -35,7 +35,7 @@ class GenericClassifier:
         self._pad = tokenizer.pad_token_id or 0
         self._uses_types = "token_type_ids" in tokenizer.model_input_names
 
-    def logits(self, batch: Sequence[Encoded], *, bf16: bool) -> tuple[torch.Tensor, None]:
+    def logits(self, batch: Sequence[Encoded], *, precision: str) -> tuple[torch.Tensor, None]:
         def padded(rows: list[list[int]], value: int = 0) -> torch.Tensor:
             tensors = [torch.tensor(row) for row in rows]
             return pad_sequence(tensors, batch_first=True, padding_value=value).to(self._model.device)

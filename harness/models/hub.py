@@ -34,7 +34,7 @@ def is_needed(filename: str) -> bool:
 
 def _client() -> ModuleType:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
+    import huggingface_hub.constants
 
     # The variable is read once, and another library may have imported the client before us.
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True

@@ -30,7 +30,7 @@ class _Estimate(NamedTuple):
         return any(p / (p + (1 - p) * odds) <= threshold <= p / (p + (1 - p) / odds) for p in self.scores)
 
 
-def _columns(labels: Sequence[str], model: ModelRef) -> list[int]:
+def label_columns(labels: Sequence[str], model: ModelRef) -> list[int]:
     """For each of the model's labels, its place in `Scores`."""
     places = {"entail": 0, "contradict": 2}
     columns = [
@@ -79,7 +79,7 @@ class Nli:
             from harness.models.engine import load_engine
 
             engine = load_engine(self.model)
-            columns = _columns(engine.network.labels, self.model)
+            columns = label_columns(engine.network.labels, self.model)
             used = engine.resolve(precision)
             return [
                 (_probabilities(output.pair, columns), MARGINS[used]) if output else None
