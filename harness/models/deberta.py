@@ -74,8 +74,6 @@ def is_deberta_v3(folder: Path) -> bool:
 class Deberta:
     """`update` maps a module's name to what is added to its weight; position projections ignore it."""
 
-    has_bf16 = True
-
     def __init__(self, folder: Path, device: torch.device, *, update: Update = lambda _: None) -> None:
         if not is_deberta_v3(folder):
             raise InputError(f"Adapters need a DeBERTa-v3 classifier, and {folder} holds another model.")

@@ -11,10 +11,11 @@ from harness.errors import RunError
 from harness.models.adapter import adapter_info, load_tensors, lora_names
 from harness.models.deberta import Deberta, is_deberta_v3
 from harness.models.fetch import fetch
+from harness.models.hardware import best_device, resolve_precision
 from harness.models.refs import ModelRef
 from harness.models.tokens import Encoded, Pair, PairTokenizer, batches
 
-CPU_BUDGET = 1024
+CPU_BUDGET = 512
 GPU_BUDGET = 16384
 
 
@@ -22,7 +23,6 @@ class Network(Protocol):
     tokenizer: PairTokenizer
     labels: list[str]
     window: int
-    has_bf16: bool
 
     def logits(self, batch: Sequence[Encoded], *, precision: str) -> tuple[torch.Tensor, torch.Tensor | None]:
         """A row for each pair and, if there is a token head, a row for each token."""
@@ -32,10 +32,6 @@ class Output(NamedTuple):
     encoded: Encoded
     pair: list[float]
     tokens: list[list[float]]
-
-
-def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 @contextmanager
@@ -55,14 +51,10 @@ class Engine:
         self.device = device
 
     def resolve(self, precision: str) -> str:
-        """The precision that will really be used. Emulated bf16 is far slower than fp32."""
-        if precision not in ("auto", "bf16"):
-            return precision
-        if self.device.type == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            native = self.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-        return "bf16" if self.network.has_bf16 and (native or precision == "bf16") else "fp32"
+        """The precision that will really be used. No margin is known for a model outside the tuned path."""
+        if isinstance(self.network, Deberta):
+            return resolve_precision(precision, self.device)
+        return "exact" if precision == "exact" else "fp32"
 
     def run(self, pairs: Sequence[Pair], *, precision: str) -> list[Output | None]:
         """The logits of each pair; None for one longer than the window."""

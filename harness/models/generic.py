@@ -13,8 +13,6 @@ from harness.models.tokens import Encoded, PairTokenizer
 
 
 class GenericClassifier:
-    has_bf16 = False  # No margin has been measured for an unknown model.
-
     def __init__(self, folder: Path, device: torch.device) -> None:
         disable_progress_bar()
         options = {"local_files_only": True, "trust_remote_code": False}

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from harness.models.int8 import int8_kernel
+
 Kernel = Callable[[Tensor], Tensor]
 
 TYPICAL_ROWS = 512  # oneDNN picks a weight layout for this many tokens; any other number works too.
@@ -29,6 +31,7 @@ def _float_kernel(weight: Tensor, bias: Tensor | None, *, dtype: torch.dtype) ->
 KERNELS: dict[str, Callable[[Tensor, Tensor | None], Kernel]] = {
     "fp32": partial(_float_kernel, dtype=torch.float32),
     "bf16": partial(_float_kernel, dtype=torch.bfloat16),
+    "int8": int8_kernel,
 }
 
 

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ENGINE_VERSION = 1  # Part of every cache key; raise it when results or their layout change.
-MARGINS = {"bf16": 0.5, "fp32": 0.001, "exact": 0.0}
+MARGINS = {"int8": 2.0, "bf16": 0.5, "fp32": 0.001, "exact": 0.0}
 
 
 def check_precision(precision: str) -> str:

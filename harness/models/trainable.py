@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from harness.errors import InputError
 from harness.models.adapter import AdapterInfo, adapter_info, load_tensors, lora_names, save_adapter
 from harness.models.deberta import Deberta
-from harness.models.engine import Engine, best_device
 from harness.models.fetch import fetch
+from harness.models.hardware import best_device, resolve_precision
 from harness.models.matmul import FrozenLinear
 from harness.models.nli import label_columns
 from harness.models.precision import check_precision
@@ -43,7 +43,7 @@ class Trainable(nn.Module):
         self.device = best_device()
         self._network = network = Deberta(fetch(model), self.device)
         self.window = network.window
-        self.precision = Engine(network, self.device).resolve(check_precision(precision))
+        self.precision = resolve_precision(check_precision(precision), self.device, training=True)
         if first_layer >= len(network.layers):
             raise InputError(
                 f"first_layer is {first_layer}, but {model.name} has {len(network.layers)} layers."
