@@ -1,0 +1,35 @@
+"""The command tree, and the one place where errors become messages and exit codes."""
+
+import signal
+import sys
+
+import typer
+
+from harness.cli import datasets, ladder, pins, viewing
+from harness.errors import HarnessError
+from harness.notices import show_notices
+
+app = typer.Typer(
+    help="Did this rewrite keep the facts, and how sure may I be?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(ladder.commands)
+app.add_typer(viewing.commands)
+app.add_typer(datasets.commands)
+app.add_typer(pins.commands)
+
+
+def run() -> None:
+    show_notices()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as on Ctrl-C.
+    try:
+        app(prog_name="harness")
+    except HarnessError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
+        sys.exit(2)

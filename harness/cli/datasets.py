@@ -1,0 +1,83 @@
+"""Freezing, fetching and revealing data."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli.options import Reason, StudyName
+
+commands = typer.Typer()
+
+NewName = Annotated[str, typer.Option(help="The name of the new dataset.")]
+
+
+@commands.command()
+def freeze(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A table of labelled pairs.")],
+    name: NewName,
+    reason: Reason,
+    blind: Annotated[bool, typer.Option("--blind", help="Allow nothing but aggregate scores of it.")] = False,
+) -> None:
+    """Validate labelled cases, write them in canonical form and pin them."""
+    from harness.data.cases import canonical
+    from harness.data.reading import read_cases
+    from harness.runs.datasets import freeze_dataset
+    from harness.runs.studies import study_named
+    from harness.runs.workspace import Workspace
+
+    workspace, cases = Workspace.find(), read_cases(file)
+    pin = freeze_dataset(
+        workspace, study_named("meaning"), name, canonical(cases), reason=reason, blind=blind
+    )
+    broken = sum(case.label == "broken" for case in cases)
+    print(f"Froze {len(cases)} cases, {broken} of them broken.\n{pin.sha256}  {pin.path}")
+    print(f"Next: harness ladder --design C2 --dataset {name}")
+
+
+@commands.command()
+def join(
+    parts: Annotated[list[str], typer.Argument(help="Frozen datasets.")], name: NewName, reason: Reason
+) -> None:
+    """Pin the union of frozen datasets under a name of its own."""
+    from harness.runs.datasets import freeze_union
+    from harness.runs.studies import study_named
+    from harness.runs.workspace import Workspace
+
+    pin = freeze_union(Workspace.find(), study_named("meaning"), name, parts, reason=reason)
+    print(f"{pin.sha256}  {pin.path}")
+
+
+@commands.command()
+def fetch(
+    name: Annotated[str, typer.Argument(help="hans or paws.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(exists=True, dir_okay=False, help="The makers' file. Default: download it."),
+    ] = None,
+) -> None:
+    """Rebuild the pinned sample of HANS or PAWS from its makers' file."""
+    from harness.runs import outside
+    from harness.runs.workspace import Workspace
+
+    pin = outside.fetch(Workspace.find(), name, file)
+    print(f"{pin.sha256}  {pin.path}\nNext: harness ladder --design C2 --dataset {name}")
+
+
+@commands.command()
+def reveal(
+    name: Annotated[str, typer.Argument(help="A blind dataset.")],
+    reason: Reason,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="A new file for its cases.")],
+    study: StudyName = "meaning",
+) -> None:
+    """Write out a blind set's cases. A ruling marks it spent for good."""
+    from harness.errors import InputError
+    from harness.runs import datasets
+    from harness.runs.studies import study_named
+    from harness.runs.workspace import Workspace
+
+    if out.exists() or not out.parent.is_dir():
+        raise InputError(f"{out} must be a new file in a folder that exists.")
+    out.write_bytes(datasets.reveal(Workspace.find(), study_named(study), name, reason=reason))
+    print(f"Wrote {out}. {name} is now spent, and every later run on it says so.")

@@ -1,0 +1,55 @@
+"""Running designs and publishing their results."""
+
+from typing import Annotated
+
+import typer
+
+from harness.cli.options import Json, NoCache, RequirePass, RunName
+
+commands = typer.Typer()
+
+
+@commands.command()
+def ladder(
+    design: Annotated[str, typer.Option(help="A design, several with commas between them, or `all`.")],
+    dataset: Annotated[str, typer.Option(help="A frozen dataset.")] = "holdout",
+    require_pass: RequirePass = False,
+    as_json: Json = False,
+    no_cache: NoCache = False,
+) -> None:
+    """Score a verifier design on a frozen dataset."""
+    run_study("meaning", design, dataset, require_pass=require_pass, as_json=as_json, cache=not no_cache)
+
+
+def run_study(
+    name: str, design: str, dataset: str, *, require_pass: bool, as_json: bool, cache: bool
+) -> None:
+    from harness.runs.designs import design_names
+    from harness.runs.launcher import launch
+    from harness.runs.studies import study_named
+    from harness.runs.workspace import Workspace
+
+    workspace, study = Workspace.find(), study_named(name)
+    designs = design_names(workspace, study) if design == "all" else design.split(",")
+    runs = list(launch(workspace, study, designs, dataset, cache=cache))
+
+    from harness.cli.results import print_json, print_runs
+
+    if as_json:
+        print_json(runs)
+    else:
+        print_runs(study, runs)
+    if require_pass and not all(run.record.passed for run in runs):
+        raise typer.Exit(1)
+
+
+@commands.command()
+def publish(run: RunName) -> None:
+    """Copy a run's record, without case text, into experiments/published/."""
+    from harness.runs.workspace import Workspace
+
+    workspace = Workspace.find()
+    published = workspace.published.copy(workspace.run(run))
+    print(
+        f"Published {published.folder.relative_to(workspace.root).as_posix()}. Commit experiments/published/."
+    )

@@ -1,0 +1,56 @@
+"""Figures and verdicts in words, the same on the terminal, in notebooks and in reports."""
+
+from harness.runs.record import Comparison
+from harness.runs.store import StoredRun
+from harness.stats.gates import Gate, Metrics
+from harness.study import Study
+
+# Rates that are shown with the count and total behind them.
+_COUNTS = {
+    "false_accept_rate": ("false_accepts", "n_broken"),
+    "false_reject_rate": ("false_rejects", "n_kept"),
+}
+
+
+def percent(value: float | None) -> str:
+    """Small rates get a second decimal, as the gate lies among them."""
+    if value is None:
+        return "undefined"
+    return f"{value:.2%}" if 0 < abs(value) < 0.1 else f"{value:.1%}"
+
+
+def figure(metrics: Metrics, name: str, *, counts: bool = True) -> str:
+    value = metrics.get(name)
+    if isinstance(value, int):
+        return str(value)
+    if counts and name in _COUNTS:
+        count, total = _COUNTS[name]
+        return f"{metrics[count]}/{metrics[total]} = {percent(value)}"
+    return percent(value)
+
+
+def gate_limit(gate: Gate) -> str:
+    return f"{gate.bound} {gate.limit * 100:g}%"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def verdict_sentence(run: StoredRun) -> str:
+    gates = run.record.gates
+    sentence = f"{sum(gates.values())} of {len(gates)} gates pass."
+    if bar := run.protocol.published_bar:
+        met = "met" if all(gates[gate] for gate in bar) else "not met"
+        sentence += f" The published bar (the first {len(bar)} gates) is {met}."
+    return sentence
+
+
+def paired_sentences(study: Study, comparison: Comparison | None) -> list[str]:
+    if comparison is None:
+        return []
+    return [
+        f"Against {comparison.design}, {study.headline.get(name, name.replace('_', ' '))}: "
+        f"fixed {test.fixed}, broke {test.broke} (exact {p_value(test.p_value)})."
+        for name, test in sorted(comparison.tests.items())
+    ]
