@@ -1,5 +1,6 @@
 """Everything that touches the Hugging Face hub or its cache."""
 
+import json
 import logging
 import os
 from collections.abc import Iterator
@@ -13,16 +14,15 @@ from harness.errors import InputError, UnavailableError
 log = logging.getLogger("harness")
 
 # Weights, configuration and tokenizer. Never pickles or code.
+VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 NEEDED = (
+    *VOCABULARIES,
     "model*.safetensors",
     "model.safetensors.index.json",
     "*config.json",
-    "tokenizer.json",
     "special_tokens_map.json",
     "added_tokens.json",
-    "vocab.*",
     "merges.txt",
-    "*.model",
     "chat_template.jinja",
 )
 TIMEOUT_SECONDS = 15
@@ -58,27 +58,23 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def cached_snapshot(name: str, revision: str) -> Path | None:
-    """The folder of a complete earlier download. Makes no network call."""
+    """The folder of a complete earlier download, ours or another program's. Makes no network call."""
     root = Path(_client().constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
-    if (root / "refs" / revision).is_file():
-        revision = (root / "refs" / revision).read_text().strip()
     folder = root / "snapshots" / revision
-    # `download` fetches these last, so that they vouch for the rest.
-    weights = ("model.safetensors", "model.safetensors.index.json")
-    complete = (folder / "config.json").is_file() and any((folder / file).is_file() for file in weights)
+    index = folder / "model.safetensors.index.json"
+    shards = (
+        json.loads(index.read_bytes())["weight_map"].values() if index.is_file() else ["model.safetensors"]
+    )
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in VOCABULARIES)
+    complete = has_tokenizer and all((folder / file).is_file() for file in {"config.json", *shards})
     return folder if complete else None
 
 
 def describe(name: str) -> tuple[str, str]:
-    """The current commit and the licence of a hub model; offline, the commit that was downloaded."""
+    """The current commit and the licence of a hub model."""
     hub = _client()
-    try:
-        with _explained(name):
-            info = hub.model_info(name, timeout=TIMEOUT_SECONDS)
-    except UnavailableError:
-        if folder := cached_snapshot(name, "main"):
-            return folder.name, "unknown"
-        raise
+    with _explained(name):
+        info = hub.model_info(name, timeout=TIMEOUT_SECONDS)
     return info.sha, str((info.card_data or {}).get("license") or "unknown")
 
 
@@ -95,6 +91,7 @@ def download(name: str, revision: str) -> Path:
         urls = [hub.hf_hub_url(name, file, revision=revision) for file in weights]
         size = sum(hub.get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS).size or 0 for url in urls)
         log.info("Downloading %s (%.0f MB), once.", name, size / 1e6)
+        # Weights come last, so that an interrupted download never looks complete.
         for file in [file for file in needed if file not in weights] + weights:
             path = hub.hf_hub_download(name, file, revision=revision)
     return Path(path).parent

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from harness.errors import InputError, UnavailableError
+from harness.models.cache import Cache, cached
 from harness.models.hub import describe, is_needed
 
 
@@ -46,14 +47,14 @@ def folder_digest(folder: Path) -> str:
 
 
 def model_ref(name: str) -> ModelRef:
-    """Pin a known model, a local folder, or any other hub name (which alone needs the network)."""
+    """Pin a known model, a local folder, or any other hub name, which stays at the commit first seen."""
     if name in known_models():
         return known_models()[name]
     folder = Path(name).expanduser()
     if name and folder.is_dir():
         return ModelRef(name=str(folder.resolve()), revision=folder_digest(folder), licence="unknown")
     try:
-        revision, licence = describe(name)
+        [(revision, licence)] = cached(Cache.default(), "hub", [(name,)], lambda _: [describe(name)])
     except (InputError, UnavailableError) as error:
         raise type(error)(f"{error} Pinned models: {', '.join(known_models())}.") from error
     return ModelRef(name=name, revision=revision, licence=licence)
