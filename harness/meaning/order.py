@@ -1,0 +1,68 @@
+"""Order: which of two events comes first, and which causes which."""
+
+from collections.abc import Iterator
+
+from harness.meaning.claims import find_frames
+from harness.meaning.comparing import Comparison, Pairing, changed, finding
+from harness.meaning.facts import Fact, Stems, Text
+from harness.meaning.lexicon import Markers, phrases
+from harness.meaning.links import around, main_and_dependent, previous_and_next
+from harness.meaning.records import Finding, Span
+
+
+def _links(text: Text, markers: Markers) -> Iterator[tuple[Span, tuple[Stems, ...]]]:
+    """Each marker with its two sides, the earlier or the cause first."""
+    for match in phrases((*markers.forward, *markers.backward, *markers.forward_adverbs)).finditer(text.raw):
+        span, words = text.span(*match.span()), match[0].lower()
+        marker = text.under(span)[-1]
+        if words in markers.forward_adverbs:
+            before, after = around(text, span)
+            purpose = words.endswith("so") and after and after[0].lower in ("that", "as")
+            if not purpose and not any(token.lower in ("if", "by", "until", "since") for token in before):
+                yield span, previous_and_next(text, span)
+        elif marker.pos not in ("ADV", "ADJ", "NOUN", "PART") and marker.dep != "amod":
+            yield span, main_and_dependent(text, span)[:: 1 if words in markers.forward else -1]
+    for frame in find_frames(text):
+        verb, roles = frame.predicate, frame.roles
+        if verb.pos != "VERB" or "agent" not in roles:
+            continue
+        others = {verb.lemma: roles.get("patient")} | {
+            f"{verb.lemma} {link.lower}": noun for link in verb.kids("prep") for noun in link.kids("pobj")
+        }
+        for words, other in others.items():
+            if other and words in (*markers.forward_verbs, *markers.backward_verbs):
+                sides = tuple(text.stems(noun.subtree(without=[verb])) for noun in (roles["agent"], other))
+                yield text.cover([verb]), sides[:: 1 if words in markers.forward_verbs else -1]
+
+
+def facts(text: Text) -> Iterator[Fact]:
+    order = text.lexicon.order
+    for check, form, markers in (
+        ("order.swap", "sequence", order.time),
+        ("order.cause", "cause", order.cause),
+    ):
+        for span, sides in _links(text, markers):
+            yield Fact(dimension="order", check=check, span=span, form=form, sides=sides)
+    for match in phrases(order.overlap).finditer(text.raw):
+        yield Fact(
+            dimension="order",
+            check="order.swap",
+            span=text.span(*match.span()),
+            form="overlap",
+            sides=(frozenset(),) * 2,
+        )
+
+
+def compare(comparison: Comparison) -> Iterator[Finding]:
+    for check, what in (("order.swap", "the order of events"), ("order.cause", "cause and effect")):
+        left = Pairing(*comparison.facts(check))
+        yield from left.kept(
+            lambda old, new: comparison.alignment(old, new) > 0 or old.form == new.form == "overlap"
+        )
+        for old, new in left.take(lambda old, new: comparison.alignment(old, new) < 0):
+            if comparison.turned(old, new):  # "Not before" is "only after".
+                yield changed(old, new, sure=False)
+            else:
+                reason = f'"{new.span.text}" reverses {what} given by "{old.span.text.strip(", ")}"'
+                yield finding("violated", check, reason, [old], [new])
+        yield from left.rest(comparison)

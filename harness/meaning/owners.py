@@ -1,0 +1,46 @@
+"""Finds two facts that both survive a rewrite but have changed owners."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from harness.meaning.comparing import Comparison, finding
+from harness.meaning.facts import Fact, Stems, Text
+from harness.meaning.links import around
+from harness.meaning.records import Finding
+from harness.models.syntax import Token
+
+
+def _divides(token: Token) -> bool:
+    return token.text in ",;." or token.dep == "cc" or token.pos == "SCONJ"
+
+
+def _owned(text: Text, one: Fact, other: Fact) -> tuple[Stems, Stems, Stems] | None:
+    """The words that go with each fact, and those between the two; None unless one break divides them."""
+    if one.span.start > other.span.start:
+        mirrored = _owned(text, other, one)
+        return mirrored and (mirrored[1], mirrored[0], mirrored[2])
+    between = text.tokens[text.under(one.span)[-1].index + 1 : text.under(other.span)[0].index]
+    breaks = [place for place, token in enumerate(between) if _divides(token)]
+    if not breaks or breaks[-1] - breaks[0] >= len(breaks) or text.mentions(("respectively",)):
+        return None
+    first = [*around(text, one.span)[0], *between[: breaks[0]]]
+    second = [*between[breaks[-1] + 1 :], *around(text, other.span)[1]]
+    once = {stem for stem, count in text.counts.items() if count == 1}
+    return text.stems(first) & once, text.stems(second) & once, text.stems(between)
+
+
+def swapped_owners(
+    comparison: Comparison, pairs: Sequence[tuple[Fact, Fact]], check: str
+) -> Iterator[Finding]:
+    """`pairs` are facts of one kind, each with its counterpart in the rewrite."""
+    for (old_a, new_a), (old_b, new_b) in combinations(pairs, 2):
+        old = _owned(comparison.reference.text, old_a, old_b)
+        new = _owned(comparison.rewrite.text, new_a, new_b)
+        if old is None or new is None or old[0] & new[0] or old[1] & new[1]:
+            continue
+        # Words outside the two facts may belong to both, so each move must involve a word between them.
+        inner = old[2] | new[2]
+        one_way, other_way = old[0] & new[1], old[1] & new[0]
+        if one_way and other_way and (one_way | other_way) & inner:
+            reason = f'"{old_a.span.text}" and "{old_b.span.text}" have changed places'
+            yield finding("violated", check, reason, [old_a, old_b], [new_a, new_b])

@@ -1,0 +1,69 @@
+"""What a design can set. Each rung of the ladder changes one of these."""
+
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from harness.data.vocabulary import Dimension
+from harness.models.parser import ParserRef
+from harness.models.refs import ModelRef
+
+Check = Literal[
+    "entity.name",
+    "entity.code",
+    "entity.omission",
+    "value.number",
+    "value.unit",
+    "value.operator",
+    "value.date",
+    "value.omission",
+    "value.swap",
+    "role.swap",
+    "role.participant",
+    "role.direction",
+    "role.comparison",
+    "scope.quantifier",
+    "scope.connective",
+    "scope.condition",
+    "modality.force",
+    "modality.hedge",
+    "order.swap",
+    "order.cause",
+    "polarity.negation",
+    "polarity.antonym",
+]
+CHECKS: tuple[Check, ...] = get_args(Check)
+
+
+class Settings(BaseModel):
+    """The resolved settings of a design. The defaults are two-way NLI on the whole text."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    nli: ModelRef
+    parser: ParserRef
+    lexicon: str = Field(default="english-1", pattern=r"^[\w-]+$")
+    accept_at: float = Field(default=0.5, gt=0, lt=1)
+    """Entailment below this counts against a claim."""
+    proof_at: float = Field(default=0.9, gt=0, lt=1)
+    """Where positive proof is needed, a claim's entailment must also reach this."""
+    nli_settles: tuple[Dimension, ...] = ("role", "polarity")
+    """Dimensions in which entailed claims stand in for a check that could not tell."""
+    literal_checks: bool = False
+    """Check names, codes, numbers, dates and negation."""
+    role_check: bool = False
+    """Check subjects and objects."""
+    representation: Literal["text", "claims"] = "text"
+    """`claims` proves claim by claim and checks all seven dimensions."""
+    combination: Literal["either", "proof"] = "either"
+    normalise: bool = False
+    """Compare numbers, units and dates by value, not by spelling."""
+    applicability: Literal["cues", "parse"] = "cues"
+    matching: Literal["all", "any"] = "all"
+    """How many of the claims that carry a dimension must be proved."""
+    vetoes: tuple[Check, ...] = CHECKS
+    """The checks that may reject. What any other finds violated is reported as unknown."""
+
+    def files(self) -> dict[str, str]:
+        """The files that the design depends on, relative to the workspace."""
+        return {"lexicon": f"frozen/lexicons/{self.lexicon}.toml"}
