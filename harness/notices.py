@@ -1,6 +1,7 @@
 """Notices for a person who is waiting, such as the size of a download."""
 
 import logging
+from typing import Any
 
 
 def show_notices() -> None:
@@ -10,3 +11,10 @@ def show_notices() -> None:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.INFO)
         log.propagate = False
+
+
+def progress_bar(title: str, total: int, *, unit: str, initial: int = 0) -> Any:
+    """Plain text on standard error, which reads the same in a terminal and through a notebook's kernel."""
+    from tqdm import tqdm
+
+    return tqdm(desc=title, total=total, unit=unit, initial=initial, ncols=88, mininterval=1, smoothing=0.05)

@@ -18,6 +18,7 @@ def freeze(
     name: NewName,
     reason: Reason,
     blind: Annotated[bool, typer.Option("--blind", help="Allow nothing but aggregate scores of it.")] = False,
+    training: Annotated[bool, typer.Option("--training", help="Allow training on it.")] = False,
 ) -> None:
     """Validate labelled cases, write them in canonical form and pin them."""
     from harness.data.cases import canonical
@@ -28,11 +29,17 @@ def freeze(
 
     workspace, cases = Workspace.find(), read_cases(file)
     pin = freeze_dataset(
-        workspace, study_named("meaning"), name, canonical(cases), reason=reason, blind=blind
+        workspace,
+        study_named("meaning"),
+        name,
+        canonical(cases),
+        reason=reason,
+        blind=blind,
+        training=training,
     )
     broken = sum(case.label == "broken" for case in cases)
     print(f"Froze {len(cases)} cases, {broken} of them broken.\n{pin.sha256}  {pin.path}")
-    print(f"Next: harness ladder --design C2 --dataset {name}")
+    print(f"Next: harness {'train' if training else 'ladder --design C2'} --dataset {name}")
 
 
 @commands.command()
@@ -60,8 +67,9 @@ def fetch(
     from harness.runs import outside
     from harness.runs.workspace import Workspace
 
-    pin = outside.fetch(Workspace.find(), name, file)
-    print(f"{pin.sha256}  {pin.path}\nNext: harness ladder --design C2 --dataset {name}")
+    for pin in outside.fetch(Workspace.find(), name, file):
+        print(f"{pin.sha256}  {pin.path}")
+    print(f"Next: harness ladder --design C2 --dataset {name}")
 
 
 @commands.command()

@@ -13,19 +13,19 @@ commands = typer.Typer()
 @commands.command()
 def sync() -> None:
     """Log to MLflow every recorded run that it lacks."""
-    from harness.runs import tracking
+    from harness.runs import tracking, training
     from harness.runs.workspace import Workspace
 
     workspace = Workspace.find()
     runs = workspace.runs()
-    tracking.sync(workspace, runs)
+    tracking.sync(workspace, runs, cards=training.cards(workspace))
     print(f"MLflow holds all {len(runs)} recorded runs.")
 
 
 @commands.command()
 def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     """Compare runs in the MLflow UI, on loopback."""
-    from harness.runs import tracking
+    from harness.runs import tracking, training
     from harness.runs.tracking_store import server_uri
     from harness.runs.ui import comparison_link, serving
     from harness.runs.workspace import Workspace
@@ -33,7 +33,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     workspace = Workspace.find()
     workspace.run("latest")  # With no runs, this says what to do.
     print("Bringing MLflow up to date with the records...", file=sys.stderr)
-    experiments = tracking.sync(workspace, workspace.runs())
+    experiments = tracking.sync(workspace, workspace.runs(), cards=training.cards(workspace))
 
     def print_links(base: str) -> None:
         for study in sorted(experiments, key=lambda name: name != "meaning"):

@@ -84,7 +84,7 @@ IMPORTERS = {
 
 
 def draw_sample(cases: Sequence[Case], *, size: int = SAMPLE_SIZE) -> list[str]:
-    """Half kept and half broken, by the digest of the id: no seed, and nothing to choose."""
+    """Up to half of `size` from each label, by the digest of the id: no seed to choose."""
     ranked = sorted(cases, key=lambda case: sha256(case.id.encode()))
     halves = (
         [case.id for case in ranked if case.label == label][: size // 2] for label in ("kept", "broken")

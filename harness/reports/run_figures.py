@@ -1,5 +1,8 @@
 """Figures of a single run."""
 
+from collections.abc import Sequence
+
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -49,5 +52,15 @@ def verdicts_by_label(record: Record) -> Figure:
     figure.legend(["right", "abstained", "wrong"], loc="outside lower center", ncols=3, frameon=False)
     axes.set(xlim=(0, 1), title=f"{record.design} on {record.dataset}")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def loss_curve(losses: Sequence[float]) -> Figure:
+    figure = Figure(figsize=(6.4, 3), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(losses, color=GREY, linewidth=0.5)
+    axes.plot(pd.Series(losses).rolling(50, min_periods=1).mean(), color=BLUE)
+    axes.set(xlabel="step", ylabel="loss on pairs, and its running mean", ylim=(0, 1))
     axes.spines[["top", "right"]].set_visible(False)
     return figure

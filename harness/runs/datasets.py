@@ -49,7 +49,7 @@ class Dataset:
         return map(json.loads, io.BytesIO(self.lines))
 
     def cases_to_score(self) -> Iterator[Row]:
-        """For the runner alone. A blind set comes in an order that does not tell which case is which."""
+        """For the runner and the leakage check alone. A blind set comes in an order that hides its ids."""
         return map(json.loads, sorted(io.BytesIO(self.lines), key=sha256)) if self.blind else self.cases()
 
 
@@ -71,7 +71,7 @@ def load_dataset(workspace: Workspace, study: Study, name: str) -> Dataset:
     pin = dataset_pin(workspace, study, name)
     if pin.outside and not (workspace.root / pin.path).exists():
         raise RefusedError(
-            f"{pin.path} is other people's data and is not fetched yet:\n  harness fetch {name}"
+            f"{pin.path} is other people's data and is not fetched yet:\n  harness fetch {name.removesuffix('-train')}"
         )
     data = workspace.pins.read(dataset_key(study, name))
     if pin.path.endswith(_UNION):
@@ -88,26 +88,42 @@ def load_dataset(workspace: Workspace, study: Study, name: str) -> Dataset:
 
 
 def freeze_dataset(
-    workspace: Workspace, study: Study, name: str, lines: bytes, *, reason: str, blind: bool = False
+    workspace: Workspace,
+    study: Study,
+    name: str,
+    lines: bytes,
+    *,
+    reason: str,
+    blind: bool = False,
+    training: bool = False,
 ) -> Pin:
-    """Pin canonical JSON Lines under a new name. Freezing the same cases again changes nothing."""
+    """Pin canonical JSON Lines under a new name.
+
+    Freezing the same cases again changes nothing, except that a set which has never been scored may
+    become a training set.
+    """
+    if blind and training:
+        raise InputError("A set cannot be both blind and for training.")
     if existing := _taken(workspace, study, name):
-        if existing.name == name and existing.lines == lines and existing.blind == blind:
-            return dataset_pin(workspace, study, name)
-        raise InputError(
-            f"{existing.name} is frozen already, and frozen data never changes. Choose another name."
-        )
+        pin = dataset_pin(workspace, study, existing.name)
+        if (existing.name, existing.lines, existing.blind) != (name, lines, blind):
+            raise _frozen_already(existing)
+        if training and not pin.training:
+            if workspace.exposures(pin.sha256):
+                raise InputError(f"Designs have been scored on {name}, so it stays an evaluation set.")
+            pin = pin.model_copy(update={"training": True})
+            workspace.pins.rule(dataset_key(study, name), pin, reason=reason)
+        return pin
     packed = blind or len(lines) > 2**20
     path = f"{FOLDER}/{study.name}/{name}.jsonl{'.gz' if packed else ''}"
     data = gzip.compress(lines, mtime=0) if packed else lines
-    return workspace.pins.freeze(dataset_key(study, name), path, data, reason=reason, blind=blind)
+    key = dataset_key(study, name)
+    return workspace.pins.freeze(key, path, data, reason=reason, blind=blind, training=training)
 
 
 def freeze_union(workspace: Workspace, study: Study, name: str, parts: Sequence[str], *, reason: str) -> Pin:
     if existing := _taken(workspace, study, name):
-        raise InputError(
-            f"{existing.name} is frozen already, and frozen data never changes. Choose another name."
-        )
+        raise _frozen_already(existing)
     sets = [load_dataset(workspace, study, part) for part in parts]
     cases = [case for dataset in sets for case in dataset.cases()]
     if len({case["id"] for case in cases}) < len(cases):
@@ -134,3 +150,9 @@ def _taken(workspace: Workspace, study: Study, name: str) -> Dataset | None:
     wanted = check_name(name).casefold()
     twins = [other for other in dataset_names(workspace, study) if other.casefold() == wanted]
     return load_dataset(workspace, study, twins[0]) if twins else None
+
+
+def _frozen_already(existing: Dataset) -> InputError:
+    return InputError(
+        f"{existing.name} is frozen already, and frozen data never changes. Choose another name."
+    )

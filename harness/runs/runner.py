@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import RunError
-from harness.notices import show_notices
+from harness.notices import progress_bar, show_notices
 from harness.runs.comparison import compare
 from harness.runs.executors import execute
 from harness.runs.inputs import checked_inputs
@@ -114,8 +114,6 @@ class Run:
         return self._stored
 
     def _judged(self) -> Iterator[Row]:
-        from tqdm import tqdm
-
         study, dataset = self.inputs.study, self.inputs.dataset
         for caveat in study.caveats(dataset.cases_to_score(), self.inputs.protocol):
             log.warning(caveat)
@@ -126,7 +124,7 @@ class Run:
         title = f"{self.inputs.design.resolved.name} on {dataset.name}"
         groups: dict[str, int] = {}
         with ExitStack() as stack:
-            progress = stack.enter_context(tqdm(desc=title, total=len(dataset), unit="case", ncols=88))
+            progress = stack.enter_context(progress_bar(title, len(dataset), unit="case"))
             details = None if dataset.blind else stack.enter_context((self.folder / ANSWERS).open("wb"))
             for batch, answers in zip(ours, execute(self.inputs, questions, cache=self._cache), strict=True):
                 for case, answer in zip(batch, answers, strict=True):

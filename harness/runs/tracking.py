@@ -5,32 +5,35 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.errors import UnavailableError
 from harness.runs.store import StoredRun
 from harness.runs.tracking_store import Tracker, open_tracker
 from harness.runs.workspace import Workspace
 
+if TYPE_CHECKING:
+    from harness.runs.training import Card
+
 RUN_TAG = "harness.run_id"
+TRAINING = "training"
 
 log = logging.getLogger("harness")
 
 
-def track(workspace: Workspace, runs: Sequence[StoredRun]) -> None:
+def track(workspace: Workspace, runs: Sequence[StoredRun] = (), *, cards: Sequence["Card"] = ()) -> None:
     """Log runs that have just finished. They are on record whether or not MLflow answers."""
     try:
-        sync(workspace, runs)
+        sync(workspace, runs, cards=cards)
     except UnavailableError as error:
         log.warning(f"{error} The run is on record; `harness sync` will log it.")
 
 
-def sync(workspace: Workspace, runs: Sequence[StoredRun]) -> dict[str, str]:
-    """Log each of `runs` that MLflow lacks. Returns the experiment id of each of their studies."""
+def sync(workspace: Workspace, runs: Sequence[StoredRun], *, cards: Sequence["Card"] = ()) -> dict[str, str]:
+    """Log each run and training that MLflow lacks. Returns the id of each experiment that they belong to."""
     with open_tracker(workspace) as tracker:
-        experiments = {
-            study: tracker.experiment(study) for study in sorted({run.entry.study for run in runs})
-        }
+        names = {run.entry.study for run in runs} | ({TRAINING} if cards else set())
+        experiments = {name: tracker.experiment(name) for name in sorted(names)}
         logged = _logged(tracker, list(experiments.values()))
         for run in runs:
             if run.id not in logged:
@@ -38,6 +41,9 @@ def sync(workspace: Workspace, runs: Sequence[StoredRun]) -> dict[str, str]:
                 if run.record.ladder_id and run.record.ladder_id not in logged:
                     logged[run.record.ladder_id] = _log_ladder(tracker, experiment, run)
                 _log_run(tracker, experiment, run, parent=logged.get(run.record.ladder_id or ""))
+        for card in cards:
+            if card.sha256 not in logged:
+                _log_training(tracker, experiments[TRAINING], card)
         return experiments
 
 
@@ -97,6 +103,22 @@ def _log_run(tracker: Tracker, experiment: str, run: StoredRun, *, parent: str |
         )
         client.log_table(target, {key: [row.get(key) for row in rows] for key in columns}, "cases.json")
     client.set_terminated(target, end_time=end)
+
+
+def _log_training(tracker: Tracker, experiment: str, card: "Card") -> None:
+    from mlflow.entities import Metric, Param
+
+    end = _milliseconds(card.finished)
+    tags = {RUN_TAG: card.sha256, "mlflow.source.git.commit": card.code.commit or "none"}
+    target = tracker.client.create_run(
+        experiment, end - round(card.seconds * 1000), tags, card.name
+    ).info.run_id
+    tracker.client.log_batch(
+        target,
+        metrics=[Metric("loss", loss, end, step) for step, loss in enumerate(card.losses)],
+        params=[Param(_key(name), value) for name, value in _flattened(card.recipe.model_dump())],
+    )
+    tracker.client.set_terminated(target, end_time=end)
 
 
 def _tags(run: StoredRun) -> dict[str, str]:

@@ -15,6 +15,7 @@ class Pin(Model):
     blind: bool = False
     spent: bool = False  # A blind set whose cases have been shown.
     outside: bool = False  # Other people's data: pinned here, fetched by each user.
+    training: bool = False  # May be trained on. Every other dataset is an evaluation set.
 
 
 class Ruling(Link):

@@ -1,0 +1,57 @@
+# Every target sets up .venv on first use, then calls a `harness` command.
+PYTHON ?= python3
+DESIGN ?= C2
+DATASET ?= holdout
+# On Linux, torch's default build carries several GB of CUDA libraries. To get the CPU build instead, set
+# TORCH_INDEX to the address that the install page of PyTorch gives for it.
+TORCH_INDEX ?=
+
+BIN := .venv/bin
+HARNESS := $(BIN)/harness
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+READY := .venv/.ready
+
+.PHONY: help ladder ui lab train bench lint test test-full
+.DEFAULT_GOAL := help
+
+help: ## This list
+	@sed -n 's/^\([a-z-]*\):.*## /make \1:/p' Makefile | awk -F: '{ printf "%-16s%s\n", $$1, $$2 }'
+
+ladder: $(READY) ## Score a design, for example DESIGN=C2 DATASET=smoke, or DESIGN=all
+	@$(HARNESS) ladder --design "$(DESIGN)" --dataset "$(DATASET)" $(ARGS)
+
+ui: $(READY) ## Compare runs in MLflow
+	@$(HARNESS) ui $(ARGS)
+
+lab: $(READY) ## Open the notebooks in JupyterLab
+	@$(HARNESS) lab $(ARGS)
+
+train: $(READY) ## Train an adapter, for example NAME=mine CASES=my-cases
+	@$(HARNESS) train $(if $(NAME),--name "$(NAME)") $(if $(CASES),--dataset "$(CASES)") $(ARGS)
+
+bench: $(READY)-bench ## Time the harness beside its peers
+	@$(BIN)/python -m benchmarks $(ARGS)
+
+lint: $(READY)-dev ## ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint ## Lint, then the tests
+	$(BIN)/pytest
+
+test-full: $(READY)-ray $(READY)-browser test ## Also the tests that need chromium, cosign or Ray
+	$(BIN)/pytest -m full
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: set PYTHON." if sys.version_info < (3, 11) else 0)'
+	@echo "Setting up .venv. The first time takes a few minutes." >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(if $(TORCH_INDEX),$(INSTALL) --index-url "$(TORCH_INDEX)" --no-deps torch >&2)
+	@$(INSTALL) --editable . >&2
+	@touch $@
+
+$(READY)-%: $(READY)
+	@$(INSTALL) --editable ".[$*]" >&2
+	@touch $@

@@ -1,0 +1,1 @@
+"""Training the adapter that judges a pair, and choosing its thresholds."""
