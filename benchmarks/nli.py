@@ -119,7 +119,10 @@ def onnx_file(model: ModelRef, precision: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(f".{os.getpid()}.partial.onnx")
     if precision == "int8":
-        quantize_dynamic(onnx_file(model, "fp32"), partial)
+        # The full range of weights overflows on a CPU without VNNI.
+        narrow = not torch.cpu._is_vnni_supported()
+        source = onnx_file(model, "fp32")
+        quantize_dynamic(source, partial, ["MatMul"], per_channel=True, reduce_range=narrow)
     else:
         example, axes = torch.ones(2, 9, dtype=torch.long), {0: "pairs", 1: "tokens"}
         with warnings.catch_warnings(action="ignore"):
@@ -172,7 +175,7 @@ def timed(label: Labeller, pairs: list[Pair]) -> tuple[list[int], float]:
 def measure(
     labellers: dict[str, Labeller], loads: dict[str, list[Pair]], *, rounds: int, limit: float
 ) -> dict[str, dict[str, Cell]]:
-    """A contender that would pass `limit` seconds on a workload gets only the first pairs that fit, or none."""
+    """A contender that would pass `limit` seconds on a workload gets only the first pairs that fit."""
 
     def size(pairs: list[Pair]) -> int:
         return sum(len(first) + len(second) for first, second in pairs)

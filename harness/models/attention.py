@@ -7,6 +7,9 @@ from itertools import groupby
 import torch
 from torch import Tensor
 
+BLOCK = 64  # Neighbouring tokens use nearly the same distances, so a block multiplies by those alone.
+CPU_SCORES = 1 << 19  # Long sequences take a few heads at a time, to keep their scores in the CPU's cache.
+
 
 def bucket_rows(distances: Tensor, *, buckets: int, window: int) -> Tensor:
     """The row of the position embeddings for each distance: exact when near, logarithmic when far."""
@@ -20,10 +23,10 @@ def bucket_rows(distances: Tensor, *, buckets: int, window: int) -> Tensor:
 
 
 def _by_position(by_distance: Tensor) -> Tensor:
-    """View [..., L, 2L] as [..., L, L], taking [i, j] from column j - i + L - 1. Nothing is gathered."""
-    length = by_distance.shape[-2]
-    flat = by_distance.flatten(-2)[..., length - 1 : -1]
-    return flat.unflatten(-1, (length, 2 * length - 1))[..., :length]
+    """View [..., R, R + L] as [..., R, L], taking [i, j] from column j - i + R - 1. Nothing is gathered."""
+    rows, width = by_distance.shape[-2:]
+    flat = by_distance.flatten(-2)[..., rows - 1 : -1]
+    return flat.unflatten(-1, (rows, width - 1))[..., : width - rows]
 
 
 class Attention:
@@ -49,14 +52,24 @@ class Attention:
         return torch.cat([self._attend(part, *run) for part, run in zip(parts, runs, strict=True)])
 
     def _attend(self, qkv: Tensor, count: int, length: int) -> Tensor:
-        query, key, value = qkv.view(count * length, 3, self.heads, -1).permute(1, 2, 0, 3).unbind()
-        in_use = slice(self.window - length, self.window + length)
+        by_head = qkv.view(count, length, 3, self.heads, -1).permute(2, 3, 0, 1, 4).unbind()
+        at_once = max(1, CPU_SCORES // (count * length**2)) if qkv.is_cpu else self.heads
+        groups = zip(*(x.split(at_once) for x in (*by_head, self._queries, self._keys)), strict=True)
+        return torch.cat([self._context(*group) for group in groups], dim=1).flatten(1)
 
-        def each(x: Tensor) -> Tensor:
-            return x.reshape(self.heads * count, length, -1)
+    def _context(self, query: Tensor, key: Tensor, value: Tensor, queries: Tensor, keys: Tensor) -> Tensor:
+        """Some heads' [heads, count, L, size] to [tokens, heads, size]."""
+        scores = self._positional(query, keys).add_(self._positional(key, queries).mT)
+        scores.baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self.scale)
+        context = scores.softmax(-1) @ value.flatten(0, 1)
+        return context.view(len(value), -1, value.shape[-1]).transpose(0, 1)
 
-        to_position = _by_position(each(query @ self._keys[:, in_use].mT))
-        from_position = _by_position(each(key @ self._queries[:, in_use].mT))
-        scores = torch.baddbmm(to_position + from_position.mT, each(query), each(key).mT, alpha=self.scale)
-        context = scores.softmax(-1) @ each(value)
-        return context.view(self.heads, count * length, -1).transpose(0, 1).flatten(1)
+    def _positional(self, x: Tensor, table: Tensor) -> Tensor:
+        """Each token against its distance to every other: [heads * count, L, L]."""
+        heads, count, length, _ = x.shape
+        blocks = []
+        for number, block in enumerate(x.split(BLOCK, dim=2)):
+            start, rows = self.window - number * BLOCK, block.shape[2]
+            by_distance = block.flatten(1, 2) @ table[:, start - rows : start + length].mT
+            blocks.append(_by_position(by_distance.view(heads * count, rows, -1)))
+        return torch.cat(blocks, dim=1)

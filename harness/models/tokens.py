@@ -46,7 +46,8 @@ class PairTokenizer:
         return [self._encode(pair) for pair in pairs]
 
     def _encode(self, pair: Pair) -> Encoded:
-        tokens = self._tokenizer.encode(*(LONE_SURROGATE.sub("\ufffd", text) for text in pair))
+        first, second = (LONE_SURROGATE.sub("\ufffd", text) for text in pair)
+        tokens = self._tokenizer.encode(first, second)
         sides = tokens.sequence_ids
         offsets = [
             (0, 0) if side is None else _span(pair[side], *span)

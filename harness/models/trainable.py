@@ -19,7 +19,7 @@ from harness.models.tokens import Encoded, Pair
 
 
 class Trainable(nn.Module):
-    """`parameters()` is exactly what the adapter holds; their names start `lora`, `pair_head` or `token_head`.
+    """Its parameters are exactly what the adapter holds: `lora`, `pair_head` and `token_head`.
 
     It places itself on the best device. Layers below `first_layer` do no gradient work.
     """

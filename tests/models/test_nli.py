@@ -39,7 +39,7 @@ def test_the_tuned_path_equals_transformers():
     far = " ".join(
         f"Gate {number} opens at dawn." for number in range(35)
     )  # Reaches the logarithmic buckets.
-    pairs = [*PAIRS, (far, "Gate 3 opens.")]
+    pairs = [*PAIRS, (far, "Gate 3 opens."), *((far[:330], f"Gate {number} opens.") for number in (3, 20))]
     assert torch.allclose(logits(pairs, "fp32"), through_transformers(fetch(SMALL), pairs), atol=1e-4)
 
 
