@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -26,10 +27,14 @@ class Measure:
 
 @dataclass(frozen=True, kw_only=True)
 class Amount(Fact):
-    """A value. "8 pounds" and "half past six" have two measures each; `number` is the figure as written."""
+    """A value. "8 pounds" and "half past six" have two measures each; `number` is the figure as written.
+
+    A `recurring` amount is the period of a rate, such as "per day" or "weekly".
+    """
 
     measures: tuple[Measure, ...]
     number: float | None = None
+    recurring: bool = False
     operator: str | None = None
     operator_words: str = ""
 
@@ -58,7 +63,9 @@ def _operators(lexicon: Lexicon) -> tuple[Glossary, re.Pattern[str], Glossary, r
         before,
         re.compile(rf"({before.pattern.pattern})[\s-]?(?:the\s(?:age\sof\s)?)?$", re.IGNORECASE),
         after,
-        re.compile(rf"(?:\s[^\W\d]+)??,?[\s-]({after.pattern.pattern})(?!\s(?:than|of|\d))", re.IGNORECASE),
+        re.compile(
+            rf"(?:\s[^\W\d]+)??,?[\s-]({after.pattern.pattern})(?!\s(?:than|of|the\b|\d))", re.IGNORECASE
+        ),
     )
 
 
@@ -75,3 +82,13 @@ def with_operator(amount: Amount, text: Text) -> Amount:
         return amount
     form = f"{name.replace('_', ' ')} {amount.form}"
     return replace(amount, operator=name, operator_words=plain(words), span=text.span(start, end), form=form)
+
+
+def loose_operators(text: Text, amounts: Sequence[Amount]) -> bool:
+    """Whether an operator stands apart from every amount, as in "above that figure"."""
+    pattern = _operators(text.lexicon)[0].pattern
+    return any(
+        plain(match[0]) not in text.lexicon.operators.loose - {"over", "beyond"}
+        and not any(amount.span.start <= match.start() < amount.span.end for amount in amounts)
+        for match in pattern.finditer(text.raw)
+    )

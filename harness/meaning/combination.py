@@ -1,7 +1,7 @@
 """The rules that turn the checks' findings and a model's proof into a verdict.
 
-Under both rules a violation rejects. Under `either`, the checks or the model may accept. Under `proof`, only the
-model may, and only when no locked fact is left unknown.
+Under both rules a violation rejects. Under `either`, the checks or the model may accept. Under `proof`,
+only the model may, and only when no locked fact is left unknown.
 """
 
 from collections.abc import Sequence

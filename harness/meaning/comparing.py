@@ -26,21 +26,33 @@ class Comparison:
 
     def turned(self, old: Fact, new: Fact) -> bool:
         """Whether a negation or the like, in either sentence, could make unlike facts agree."""
-        return self.reference.text.turned(old.span) or self.rewrite.text.turned(new.span)
+        return bool(self.reference.text.turns_near(old.span) or self.rewrite.text.turns_near(new.span))
+
+    def unevenly_turned(self, old: Fact, new: Fact) -> bool:
+        """Like `turned`, but one plain negation in each sentence, or the same reversing word, cancels."""
+        negators = self.reference.text.lexicon.polarity.negators
+        before, after = (
+            [
+                "not" if token.lower in negators else token.lemma
+                for token in reading.text.turns_near(fact.span)
+            ]
+            for reading, fact in ((self.reference, old), (self.rewrite, new))
+        )
+        return before != after or len(before) > 1
 
     def alignment(self, old: Fact, new: Fact) -> int:
         """1 if two relations have their sides the same way round, -1 if crossed, 0 if the words do not tell.
 
         Crossed needs a word to have moved each way and none to have stayed.
         """
-        (a, b), (c, d) = _distinct(old.sides), _distinct(new.sides)
+        (a, b), (c, d) = distinct(old.sides), distinct(new.sides)
         stayed, crossed = (a & c, b & d), (a & d, b & c)
         if all(crossed) and not any(stayed):
             return -1
         return 1 if any(stayed) and not any(crossed) else 0
 
 
-def _distinct(sides: tuple[Stems, ...]) -> tuple[Stems, Stems]:
+def distinct(sides: tuple[Stems, ...]) -> tuple[Stems, Stems]:
     first, second = sides
     return first - second, second - first
 

@@ -62,7 +62,9 @@ def _minutes(match: re.Match[str], lexicon: Lexicon) -> list[float]:
     named = plain(match["hour"]) in lexicon.calendar.hours
     marked = match["am"] or match["pm"] or match["night"] or match["clock"] or named
     offset, way = (match["offset"] or "").lower(), (match["way"] or "").lower()
-    after_at = re.search(r"\b(?:at|by|until|till)\s$", match.string[: match.start()][-7:], re.IGNORECASE)
+    after_at = phrases(lexicon.calendar.prepositions).fullmatch(
+        "".join(match.string[: match.start()].split()[-1:])
+    )
     spoken = way == "past" or offset.endswith("quarter") or (after_at and (way or match["spoken"]))
     if not (marked or spoken or match["mark"] in (":", "h") or (match["mark"] == "" and match[0][0] == "0")):
         return []
@@ -96,14 +98,15 @@ def _numeric(text: Text) -> Iterator[Amount]:
 def _named(text: Text) -> Iterator[Amount]:
     for name, match in _names(text.lexicon).find(text.raw):
         family, position = name.split()
+        word, token = match[0], text.tree.between(*match.span())[0]
         beside_digit = re.match(r"\.?\s\d", text.raw[match.end() :]) or re.search(
             r"\d(?:st|nd|rd|th)?\s(?:of\s)?$", text.raw[: match.start()][-10:]
         )
-        token = text.tree.between(*match.span())[0]
         # "May", "March" and "Jan" are also a modal, a verb and a person.
-        doubtful = token.pos in ("AUX", "VERB") or token.dep == "nsubj" or len(match[0]) == 3
-        after_preposition = token.head is not None and token.dep in ("pobj", "conj") and match[0] == "May"
-        if match[0][0].isupper() and (beside_digit or after_preposition or not doubtful or len(match[0]) > 5):
+        ordinary = token.pos in ("AUX", "VERB") or (
+            len(word) == 3 and (word != "May" or token.dep == "nsubj")
+        )
+        if len(word) > 5 or (word[0].isupper() and (beside_digit or not ordinary)):
             yield _part(text, match.span(), family, [int(position)])
 
 

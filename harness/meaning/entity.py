@@ -30,14 +30,15 @@ def _folded(word: str) -> str:
 
 def find_codes(text: Text) -> Iterator[Fact]:
     """Identifiers that mix letters and digits, and single letters after a word such as "Gate"."""
-    units = unit_reader(text.lexicon).units
+    units, not_codes = unit_reader(text.lexicon).units, text.lexicon.words.not_codes
     label = rf"(?i:{alternatives(text.lexicon.words.labels)})s?\s"
     lettered = re.finditer(rf"{label}(\d+[A-Z]|[A-HJ-Z])(?![\w-])", text.raw)
     places = {match.span(1) for match in lettered} | {
         match.span()
         for match in CODE.finditer(text.raw)
-        if match[0].lower().lstrip("0123456789-") not in (*units, "am", "pm", "k", "x")
-        and not re.fullmatch(r"\d\d?\.\d\d?\.\d{4}|Q[1-4]|CO2|H2O", match[0])
+        if match[0].lower().lstrip("0123456789-") not in (*units, *not_codes)
+        and match[0].lower() not in not_codes
+        and not re.fullmatch(r"\d\d?\.\d\d?\.\d{4}", match[0])
     }
     for start, end in sorted(places):
         span = text.span(start, end)

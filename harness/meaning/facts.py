@@ -90,10 +90,10 @@ class Text:
             if token.lower in polarity.negators or {token.lower, token.lemma.lower()} & polarity.reversers
         ]
 
-    def turned(self, span: Span) -> bool:
-        """Whether the sentence of `span`, outside the span itself, holds a negating or reversing word."""
+    def turns_near(self, span: Span) -> list[Token]:
+        """The negating or reversing words in the sentence of `span`, outside the span itself."""
         inside = self.under(span)
-        return any(token not in inside for token in self.turns(inside[0].root.subtree()))
+        return [token for token in self.turns(inside[0].root.subtree()) if token not in inside]
 
 
 @dataclass(frozen=True)

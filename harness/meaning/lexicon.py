@@ -25,6 +25,7 @@ class General(Section):
     back_pointers: frozenset[str]
     titles: frozenset[str]
     name_endings: Words
+    not_codes: frozenset[str]
     labels: frozenset[str]
 
 
@@ -35,11 +36,15 @@ class Numbers(Section):
     ordinals: dict[str, int]
     fractions: dict[str, int]
     glyphs: dict[str, float]
+    idiomatic: frozenset[str]
+    fillers: Words
+    below_zero: Words
     implied: dict[str, Words]
 
 
 class Rates(Section):
     markers: Words
+    singles: Words
     adverbs: dict[str, str]
 
 
@@ -56,6 +61,9 @@ class Operators(Section):
     before: dict[str, Words]
     after: dict[str, Words]
     loose: frozenset[str]
+    restating: Words
+    temporal: frozenset[str]
+    changes: frozenset[str]
     hints: Words
 
 
@@ -65,6 +73,7 @@ class Calendar(Section):
     hours: dict[str, int]
     morning: Words
     evening: Words
+    prepositions: Words
     periods: Words
 
 
@@ -78,6 +87,7 @@ class Modality(Section):
 class Scope(Section):
     quantifiers: dict[str, Words]
     quantifier_conflicts: WordPairs
+    free_choice: Words
     conditions: dict[str, Words]
 
 
@@ -92,12 +102,14 @@ class Markers(Section):
 class Order(Section):
     time: Markers
     cause: Markers
+    not_steps: frozenset[str]
     overlap: Words
 
 
 class Roles(Section):
     symmetric: frozenset[str]
     converses: WordPairs
+    degrees: frozenset[str]
     comparatives: WordPairs
 
 
@@ -105,6 +117,8 @@ class Polarity(Section):
     negators: frozenset[str]
     reversers: frozenset[str]
     hints: frozenset[str]
+    idioms: frozenset[str]
+    suffixes: Words
     prefixes: Words
     false_opposites: frozenset[str]
     antonyms: WordPairs

@@ -35,9 +35,12 @@ def main_and_dependent(text: Text, marker: Span) -> tuple[Stems, Stems]:
 
 
 def previous_and_next(text: Text, marker: Span) -> tuple[Stems, Stems]:
-    """X and Y of "X, then Y" and of "X. Then Y"."""
+    """X and Y of "X, then Y", of "X. Then Y" and of "X, and Y afterwards"."""
     before, after = around(text, marker)
+    stop = text.under(marker)[0].index - len(before) - 1
+    if not text.content(after):
+        own = list(takewhile(lambda token: token.text != "," and token.dep != "cc", before[::-1]))
+        before, after = before[: len(before) - len(own)], own
     if not has_verb(before):
-        stop = text.under(marker)[0].index - len(before) - 1
         before, after = _up_to(".;!?", text.tokens[: max(stop, 0)][::-1]), before + after
     return text.stems(before), text.stems(after)

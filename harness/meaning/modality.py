@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from harness.meaning.comparing import Comparison, Pairing, changed, conflict, missing
-from harness.meaning.facts import Fact, Text
+from harness.meaning.facts import Fact, Stems, Text
 from harness.meaning.lexicon import Glossary, Lexicon, phrases
 from harness.meaning.links import around
-from harness.meaning.records import Finding
+from harness.meaning.records import Finding, Span
 
 ALIKE = ({"permission", "possibility"}, {"prohibition", "inability"})
 
@@ -17,23 +17,42 @@ def _forces(lexicon: Lexicon) -> Glossary:
     return Glossary(lexicon.modality.forces)
 
 
+def _event(text: Text, span: Span) -> Stems:
+    """The first full verb after a modal or a hedge."""
+    return text.stems([token for token in text.content(around(text, span)[1]) if token.pos == "VERB"][:1])
+
+
 def facts(text: Text) -> Iterator[Fact]:
     for force, match in _forces(text.lexicon).find(text.raw):
         span = text.span(*match.span())
         words = text.under(span)
-        inverted = words[0].lower == "should" and not around(text, span)[0]  # "Should it rain" is "if".
-        if inverted or (len(words) == 1 and words[0].pos in ("NOUN", "PROPN")):
+        inverted = words[0].lower == "should" and any(
+            token.pos in ("DET", "PRON", "NOUN", "PROPN") for token in around(text, span)[1][:1]
+        )  # "Should it rain" is "if".
+        if (
+            inverted
+            or words[0].pos == "PROPN"
+            or (words[0].pos == "NOUN" and words[0].kids("det", "poss") and len(words[0].text) < 6)
+        ):
             continue
-        verbs = [token for token in text.content(around(text, span)[1]) if token.pos == "VERB"]
+
         yield Fact(
             dimension="modality",
             check="modality.force",
             span=span,
             form=force,
-            sides=(text.stems(verbs[:1]),),
+            sides=(_event(text, span),),
         )
     for match in phrases(text.lexicon.modality.hedges).finditer(text.raw):
-        yield Fact(dimension="modality", check="modality.hedge", span=text.span(*match.span()), form="hedge")
+        span = text.span(*match.span())
+        if text.under(span)[0].pos != "NOUN":
+            yield Fact(
+                dimension="modality",
+                check="modality.hedge",
+                span=span,
+                form="hedge",
+                sides=(_event(text, span),),
+            )
 
 
 def _hedged(text: Text) -> bool:
@@ -70,8 +89,8 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
     yield from left.kept(lambda old, new: True)
     # A summary may drop a hedged statement whole, or hedge a plain one.
     for old in left.old:
-        sure = not comparison.may_drop and not _hedged(comparison.rewrite.text)
-        yield missing(old, None, violates="modality.hedge" if sure else None)
+        if not comparison.may_drop or old.sides[0] & comparison.rewrite.text.counts.keys():
+            yield missing(old, None, violates=None if _hedged(comparison.rewrite.text) else "modality.hedge")
     for new in left.new:
         sure = not comparison.may_drop and not _hedged(comparison.reference.text)
         yield missing(None, new, violates="modality.hedge" if sure else None)

@@ -41,7 +41,7 @@ def _pattern(lexicon: Lexicon) -> re.Pattern[str]:
           | (?:(?P<tens>{tens}){GAP})?(?P<ordinal>{alternatives(words.ordinals)})
           | (?:(?P<digits>{DIGITS})|(?P<spelled>{spelled})(?:\spoint\s(?P<tenths>{ones}))?|(?={glyph}))
             (?:\s?(?P<glyph>{glyph})|{GAP}and{GAP}(?P<extras>a|{ones}){GAP}(?P<extra>{part}))?
-          | (?P<dozen>(?:\ba\s)?\bdozen\b)
+          | (?:\ba\s)?(?P<alone>dozen|hundred|thousand)\b
         )(?:(?:\sof)?(?:\sa)?{GAP}(?P<scale>{scale}))?""",
         re.IGNORECASE | re.VERBOSE,
     )
@@ -67,8 +67,8 @@ def _read(match: re.Match[str], lexicon: Lexicon) -> Number:
     if match["ordinal"]:
         tens = _spelled(match["tens"]) if match["tens"] else 0
         return replace(number, value=tens + words.ordinals[plain(match["ordinal"])], ordinal=True)
-    if match["dozen"]:
-        return replace(number, value=12)
+    if match["alone"]:
+        return replace(number, value=words.scales[plain(match["alone"])])
     value = (
         _spelled(match["spelled"]) if match["spelled"] else float((match["digits"] or "0").replace(",", ""))
     )

@@ -18,7 +18,12 @@ def _links(text: Text, markers: Markers) -> Iterator[tuple[Span, tuple[Stems, ..
         if words in markers.forward_adverbs:
             before, after = around(text, span)
             purpose = words.endswith("so") and after and after[0].lower in ("that", "as")
-            if not purpose and not any(token.lower in ("if", "by", "until", "since") for token in before):
+            reply = before and before[-1].text == ":"
+            if (
+                not purpose
+                and not reply
+                and not any(token.lower in text.lexicon.order.not_steps for token in before)
+            ):
                 yield span, previous_and_next(text, span)
         elif marker.pos not in ("ADV", "ADJ", "NOUN", "PART") and marker.dep != "amod":
             yield span, main_and_dependent(text, span)[:: 1 if words in markers.forward else -1]
@@ -42,7 +47,8 @@ def facts(text: Text) -> Iterator[Fact]:
         ("order.cause", "cause", order.cause),
     ):
         for span, sides in _links(text, markers):
-            yield Fact(dimension="order", check=check, span=span, form=form, sides=sides)
+            telling = tuple(frozenset(stem for stem in side if text.counts[stem] == 1) for side in sides)
+            yield Fact(dimension="order", check=check, span=span, form=form, sides=telling)
     for match in phrases(order.overlap).finditer(text.raw):
         yield Fact(
             dimension="order",
@@ -53,14 +59,23 @@ def facts(text: Text) -> Iterator[Fact]:
         )
 
 
+def _half_crossed(old: Fact, new: Fact) -> bool:
+    """One event has changed sides, and the other is reworded past recognition."""
+    (a, b), (c, d) = old.sides, new.sides
+    return len(a & d | b & c) > 1 and not (a & c or b & d)
+
+
 def compare(comparison: Comparison) -> Iterator[Finding]:
     for check, what in (("order.swap", "the order of events"), ("order.cause", "cause and effect")):
         left = Pairing(*comparison.facts(check))
         yield from left.kept(
             lambda old, new: comparison.alignment(old, new) > 0 or old.form == new.form == "overlap"
         )
-        for old, new in left.take(lambda old, new: comparison.alignment(old, new) < 0):
-            if comparison.turned(old, new):  # "Not before" is "only after".
+        crossed = left.take(lambda old, new: comparison.alignment(old, new) < 0)
+        if len(left.old) == len(left.new) == 1 and not comparison.may_drop:
+            crossed += left.take(_half_crossed)
+        for old, new in crossed:
+            if comparison.unevenly_turned(old, new):  # "Not before" is "only after".
                 yield changed(old, new, sure=False)
             else:
                 reason = f'"{new.span.text}" reverses {what} given by "{old.span.text.strip(", ")}"'

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.meaning.comparing import Comparison, Pairing, changed, conflict, missing
-from harness.meaning.facts import Fact, Reading, Text
+from harness.meaning.facts import Fact, Reading, Stems, Text
 from harness.meaning.records import Finding
 from harness.models.syntax import Token
 
@@ -14,13 +14,19 @@ def _negated(word: Token) -> list[Token]:
     return [head, *head.kids("acomp", "attr", "xcomp")]
 
 
+def _context(text: Text, word: Token) -> Stems:
+    """The words that `word` is said of: its dependents, and for a modifier its head and the head's."""
+    near = [word] if word.pos == "VERB" or word.head is None else [word, word.head]
+    return text.stems([*near[1:], *(kid for token in near for kid in token.children if kid is not word)])
+
+
 def facts(text: Text) -> Iterator[Fact]:
     polarity = text.lexicon.polarity
     opposable = {word for pair in polarity.antonyms for word in pair}
     for token in text.tokens:
         following = text.tokens[token.index + 1 : token.index + 3]
         # "No more than" is an operator, "not only" a conjunction and "No. 4" a label.
-        idiom = any(word.lower in ("than", "only", "just") for word in following) or token.text == "No."
+        idiom = any(word.lower in polarity.idioms for word in following) or token.text == "No."
         if token.lower in polarity.negators and not idiom and token.pos != "INTJ":
             target = _negated(token)
             span, sides = text.cover([token, target[0]]), (text.stems(target),)
@@ -28,7 +34,14 @@ def facts(text: Text) -> Iterator[Fact]:
         word = token.lemma.lower()
         if token.pos in ("VERB", "ADJ", "ADV") or word in opposable:
             span = text.cover([token])
-            yield Fact(dimension="polarity", check="polarity.antonym", span=span, form=word, locked=False)
+            yield Fact(
+                dimension="polarity",
+                check="polarity.antonym",
+                span=span,
+                form=word,
+                sides=(_context(text, token),),
+                locked=False,
+            )
 
 
 def _novel(text: Text, other: Text) -> list[Token]:
@@ -40,7 +53,7 @@ def _may_negate(text: Text, other: Text) -> bool:
     polarity, novel = text.lexicon.polarity, _novel(text, other)
     return bool(text.turns(text.tokens)) or any(
         token.lemma.lower() in polarity.hints
-        or token.lower.endswith(("less", "free", "proof"))
+        or token.lower.endswith(polarity.suffixes)
         or (token.lower.startswith(polarity.prefixes) and len(token.lower) > 4)
         for token in novel
     )
@@ -72,8 +85,11 @@ def _compare_antonyms(comparison: Comparison) -> Iterator[Finding]:
         [fact for fact in news if fact.form not in reference.vocabulary],
     )
     for old, new in left.take(opposed):
+        # Where a text has two such words, the opposite may answer to the other one.
+        simple = len(reference.tree.roots) == 1 and not comparison.may_drop
+        same_topic = simple or len(old.sides[0] & new.sides[0]) > 1
         compared = reference.mentions(("than",)) or rewrite.mentions(("than",))
-        yield changed(old, new, sure=not compared and not comparison.turned(old, new))
+        yield changed(old, new, sure=same_topic and not compared and not comparison.turned(old, new))
 
 
 def compare(comparison: Comparison) -> Iterator[Finding]:

@@ -25,6 +25,7 @@ class Quantity:
     units: tuple[Unit, ...] = ()
     per: Unit | None = None
     locked: bool = True
+    recurring: bool = False
 
 
 class UnitReader:
@@ -43,13 +44,15 @@ class UnitReader:
         self.sign = re.compile(rf"({signs})\s?$", re.I)
         self.scale = re.compile(alternatives(lexicon.numbers.money_scales), re.I)
         self.unit = re.compile(
-            rf"(?:(?:\sof)?\san?(?=\s)|\s(?:more|full|whole|further|extra))?[\s-]?({alternatives(names)})(?![\d&])",
+            rf"(?:(?:\sof)?\san?(?=\s)|\s{alternatives(lexicon.numbers.fillers)})?[\s-]?({alternatives(names)})(?![\d&])",
             re.I,
         )
         self.per = re.compile(
             rf"(?:\s?/\s?|[\s-]{alternatives(lexicon.rates.markers)}[\s-])({periods})", re.I
         )
-        self.one = re.compile(rf"\b(?:an?|per|each|every|the|next|last)\s(?:\w+\s)??({singular})", re.I)
+        single = alternatives((*lexicon.rates.markers, *lexicon.rates.singles))
+        self.one = re.compile(rf"({single})\s(?:\w+\s)??({singular})", re.I)
+        self.below_zero = re.compile(rf"\s{alternatives(lexicon.numbers.below_zero)}", re.I)
         self.adverb = phrases(tuple(lexicon.rates.adverbs))
         self.implied = Glossary(lexicon.numbers.implied)
 
@@ -65,6 +68,8 @@ class UnitReader:
                 end, units = unit.end(), self.units[plain(unit[1])]
             if half := AND_A_HALF.match(text, end):
                 number, end = replace(number, value=number.value + 0.5), half.end()
+        if below := self.below_zero.match(text, end):
+            number, end = replace(number, value=-number.value), below.end()
         per = self.per.match(text, end) if units else None
         period = self.units[plain(per[1])][0] if per else None
         return Quantity(start, per.end() if per else end, number, units, period)
@@ -74,10 +79,11 @@ class UnitReader:
         for match in self.one.finditer(text):
             half = AND_A_HALF.match(text, match.end())
             number = Number(match.start(), (half or match).end(), 1.5 if half else 1)
-            yield Quantity(number.start, number.end, number, self.units[plain(match[1])], locked=False)
+            units, recurring = self.units[plain(match[2])], plain(match[1]) in self.lexicon.rates.markers
+            yield Quantity(number.start, number.end, number, units, locked=False, recurring=recurring)
         for match in self.adverb.finditer(text):
             unit = self.lexicon.units[self.lexicon.rates.adverbs[plain(match[0])]]
-            yield Quantity(*match.span(), Number(*match.span(), 1), (unit,), locked=False)
+            yield Quantity(*match.span(), Number(*match.span(), 1), (unit,), locked=False, recurring=True)
         for value, match in self.implied.find(text):
             yield Quantity(*match.span(), Number(*match.span(), float(value)), locked=False)
 
@@ -102,7 +108,10 @@ def _joined(first: Quantity, second: Quantity, text: str) -> list[Quantity]:
         and 0 < a.value < b.value
     ):
         share = Number(first.start, second.end, a.value / b.value, fraction=True)
-        return [Quantity(first.start, second.end, share, locked=False), first, second]
+        return [
+            Quantity(first.start, second.end, share, locked=False),
+            *(replace(q, locked=False) for q in (first, second)),
+        ]
     if not first.units and not a.ordinal and RANGE.fullmatch(gap):
         return [replace(first, units=second.units, per=second.per), second]
     return [first, second]
@@ -123,8 +132,8 @@ def _measures(quantity: Quantity) -> Iterator[Measure]:
 def _amount(quantity: Quantity, text: Text) -> Amount:
     span, number = text.span(quantity.start, quantity.end), quantity.number
     written = text.raw[number.start : number.end].lower()
-    # "One", "first", "second" and "half" are as often pronoun, adverb or idiom as number.
-    idiomatic = not quantity.units and written in ("one", "first", "second", "half", "a third", "zero")
+
+    idiomatic = not quantity.units and written in text.lexicon.numbers.idiomatic
     measures = tuple(_measures(quantity))
     return Amount(
         dimension="value",
@@ -134,21 +143,25 @@ def _amount(quantity: Quantity, text: Text) -> Amount:
         locked=quantity.locked and not idiomatic,
         measures=measures,
         number=number.value,
+        recurring=quantity.recurring,
     )
+
+
+def _overlap(extra: Quantity, other: Quantity) -> bool:
+    """The period of a rate and the unit after an ordinal ("the first week") also count by themselves."""
+    end = other.number.end + 1 if other.per and extra.recurring else other.end
+    return not other.number.ordinal and other.start < extra.end and extra.start < end
 
 
 def find_quantities(text: Text, visible: str) -> list[Amount]:
     """The quantities in `visible`, which is the text with its dates and codes blanked out."""
     reader = unit_reader(text.lexicon)
+    extras = list(reader.unspoken(visible))
+    halves = {extra.end for extra in extras if extra.number.value == 1.5}  # "A day and a half".
     found: list[Quantity] = []
     for number in find_numbers(visible, text.lexicon):
-        if found and number.start < found[-1].end:
-            continue
-        quantity = reader.around(number, visible)
-        found[-1:] = _joined(found[-1], quantity, visible) if found else [quantity]
-    found += [
-        extra
-        for extra in reader.unspoken(visible)
-        if not any(other.start < extra.end and extra.start < other.end for other in found)
-    ]
+        if number.end not in halves and not (found and number.start < found[-1].end):
+            quantity = reader.around(number, visible)
+            found[-1:] = _joined(found[-1], quantity, visible) if found else [quantity]
+    found += [extra for extra in extras if not any(_overlap(extra, other) for other in found)]
     return [_amount(quantity, text) for quantity in found]

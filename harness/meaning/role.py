@@ -1,9 +1,10 @@
 """Role: who acts on whom, from where to where, and which side of a comparison is which."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from harness.meaning.claims import Frame, find_frames, phrase
-from harness.meaning.comparing import Comparison, Pairing, conflict
+from harness.meaning.comparing import Comparison, Pairing, conflict, distinct
 from harness.meaning.facts import Fact, Text
 from harness.meaning.links import around
 from harness.meaning.records import Finding
@@ -17,22 +18,30 @@ def _fact(text: Text, check: str, form: str, anchor: Token, *nouns: Token, locke
     return Fact(dimension="role", check=check, span=span, form=form, sides=sides, locked=locked)
 
 
+def _parsed_plainly(frame: Frame, text: Text) -> bool:
+    """False for the shapes that the parser gets wrong: two verbs side by side, an active verb with "by"."""
+    words = frame.predicate.root.subtree()
+    stacked = any(a.pos == b.pos == "VERB" for a, b in pairwise(words))
+    reduced = any(token.lower == "by" and not (token.head and token.head.kids("auxpass")) for token in words)
+    return (
+        frame.predicate.pos == "VERB"
+        and not stacked
+        and not reduced
+        and text.counts[text.stem(frame.predicate)] == 1
+    )
+
+
 def _frame_facts(text: Text, frame: Frame) -> Iterator[Fact]:
     verb, roles = frame.predicate, frame.roles
-    if verb.lemma.lower() in text.lexicon.roles.symmetric:
+    name = verb.lemma.lower()
+    if name in text.lexicon.roles.symmetric:
         return
     for role in ("patient", "recipient", "source"):
         if "agent" in roles and role in roles:
-            yield _fact(text, "role.swap", verb.lemma.lower(), verb, roles["agent"], roles[role])
-    for role in ("agent", "patient"):
-        noun = roles.get(role)
-        if (
-            noun
-            and verb.pos == "VERB"
-            and noun.pos in ("NOUN", "PROPN")
-            and text.counts[text.stem(verb)] == 1
-        ):
-            yield _fact(text, "role.participant", f"{role} of {verb.lemma.lower()}", verb, noun, locked=False)
+            yield _fact(text, "role.swap", name, verb, roles["agent"], roles[role])
+    for role in ("agent", "patient") if _parsed_plainly(frame, text) else ():
+        if role in roles and roles[role].pos in ("NOUN", "PROPN"):
+            yield _fact(text, "role.participant", f"{role} of {name}", verb, roles[role], locked=False)
 
 
 def _directions(text: Text) -> Iterator[Fact]:
@@ -56,7 +65,7 @@ def _comparisons(text: Text) -> Iterator[Fact]:
             degree = degrees[0]
             quality = (
                 text.stems(before[before.index(degree) + 1 :][:1])
-                if degree.lower in ("more", "less", "fewer")
+                if degree.lower in text.lexicon.roles.degrees
                 else ()
             )
             yield Fact(
@@ -101,15 +110,22 @@ def _compare_actions(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _compare_participants(comparison: Comparison) -> list[Finding]:
-    """A verb whose subject or object is now someone whom the reference names in another role."""
-    reference, rewrite = comparison.reference, comparison.rewrite
+    """In a rewrite with no new word, a verb whose subject or object is now someone else."""
+    olds, news = comparison.facts("role.participant")
+    rewrite = comparison.rewrite.text
+    if not rewrite.counts.keys() <= comparison.reference.text.counts.keys():
+        return []
 
     def displaced(old: Fact, new: Fact) -> bool:
         (was,), (now,) = old.sides, new.sides
-        rearranged = rewrite.text.counts.keys() <= reference.text.counts.keys()
-        return old.form == new.form and rearranged and bool(was and now) and not was & now
+        # "She melted the butter" gives "the butter melted"; a party still named may have kept its role.
+        object_before = any(
+            fact.form == new.form.replace("agent", "patient", 1) and fact.sides[0] & now for fact in olds
+        )
+        still_named = was & rewrite.counts.keys() and not comparison.may_drop
+        return old.form == new.form and bool(was and now) and not (was & now or object_before or still_named)
 
-    return Pairing(*comparison.facts("role.participant")).changed(displaced)
+    return Pairing(olds, news).changed(displaced)
 
 
 def _compare_comparisons(comparison: Comparison) -> Iterator[Finding]:
@@ -119,7 +135,7 @@ def _compare_comparisons(comparison: Comparison) -> Iterator[Finding]:
         (old_degree, *old_quality), (new_degree, *new_quality) = old.form.split(), new.form.split()
         if old_quality != new_quality or comparison.turned(old, new):
             return 0
-        (a, b), (c, d) = old.sides, new.sides
+        (a, b), (c, d) = distinct(old.sides), distinct(new.sides)
         # The first side also holds what is compared, which stays put when the two change places.
         order = bool(b & d and a & c and not b & c - d) - bool(b & c and a & d and not b & d)
         return order * ((old_degree == new_degree) - conflict(old_degree, new_degree, opposites))

@@ -26,7 +26,7 @@ def _quantifiers(text: Text) -> Iterator[Fact]:
         # "Nearly all" is "most", "a few" is "some", and "every week" is a rate.
         previous = text.tokens[word.index - 1] if word.index else None
         if previous and (
-            previous.lower == "a" or (previous.dep == "advmod" and previous.head in (word, noun))
+            previous.lower in ("a", "of") or (previous.dep == "advmod" and previous.head in (word, noun))
         ):
             continue
         if noun.lemma not in text.lexicon.units:
@@ -88,9 +88,7 @@ def _compare_connectives(comparison: Comparison) -> Iterator[Finding]:
         """Under "any", "may" or a plural subject, "or" lists cases just as "and" does."""
         first = text.top(fact.span)
         listed = first.dep.startswith("nsubj") or first.tag == "NNS"
-        return listed or text.mentions(
-            ("any", "anyone", "may", "can", "whether", "both", "accepted", "choice", "choose", "available")
-        )
+        return listed or text.mentions(text.lexicon.scope.free_choice)
 
     reference, rewrite = comparison.reference.text, comparison.rewrite.text
     left = Pairing(*comparison.facts("scope.connective"))

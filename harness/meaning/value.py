@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
-from harness.meaning.amounts import Amount, Measure, with_operator
-from harness.meaning.comparing import Comparison, Pairing, changed, kept, missing
+from harness.meaning.amounts import Amount, Measure, loose_operators, with_operator
+from harness.meaning.comparing import Comparison, Pairing, changed, finding, kept, missing
 from harness.meaning.dates import find_dates
 from harness.meaning.entity import find_codes
 from harness.meaning.facts import Reading, Text
@@ -17,6 +18,7 @@ from harness.meaning.records import Finding
 CALENDAR = frozenset({"weekday", "month", "clock"})
 # A negation, or a sentence about the other side of a limit, turns each of these into its partner.
 COMPLEMENTS = ({"at_least", "less_than"}, {"at_most", "more_than"})
+SAME_DIRECTION = ({"at_least", "more_than"}, {"at_most", "less_than"})
 LIMITS = frozenset().union(*COMPLEMENTS)
 
 
@@ -63,12 +65,23 @@ def _compatible(old: Amount, new: Amount) -> bool:
     return False
 
 
+def _change(amount: Amount, text: Text) -> str | None:
+    """ "By" or "to", where it ties the amount to a word such as "rise"."""
+    link = text.tokens[max(text.under(amount.span)[0].index - 1, 0)]
+    governed = any(token.lemma.lower() in text.lexicon.operators.changes for token in link.ancestors())
+    return link.lower if governed and amount.check == "value.number" else None
+
+
 def _operator_finding(old: Amount, new: Amount, comparison: Comparison) -> Finding:
     """The finding for two equal values."""
+    reference, rewrite = comparison.reference, comparison.rewrite
+    was, now = _change(old, reference.text), _change(new, rewrite.text)
+    if {was, now} == {"by", "to"}:
+        reason = f'a change {was} "{old.span.text}" became a change {now} "{new.span.text}"'
+        return finding("violated", "value.operator", reason, [old], [new])
     if old.operator == new.operator:
         return kept(old, new)
-    reference, rewrite = comparison.reference.text, comparison.rewrite.text
-    lexicon, pair = reference.lexicon.operators, {old.operator, new.operator}
+    lexicon, pair = reference.text.lexicon.operators, {old.operator, new.operator}
     loose = {old.operator_words, new.operator_words} & lexicon.loose
     if None in pair:
         bare = rewrite if old.operator else reference
@@ -76,47 +89,61 @@ def _operator_finding(old: Amount, new: Amount, comparison: Comparison) -> Findi
         sure = not (
             loose
             or "exactly" in pair
+            or not (old.locked and new.locked)
             or (comparison.may_drop and new.operator)
-            or bare.vocabulary.intersection(lexicon.hints)
-            or any(
-                amount.operator
-                for amount in _amounts(comparison.rewrite if old.operator else comparison.reference)
-            )
+            or bare.text.vocabulary.intersection(lexicon.hints)
+            or any(amount.operator for amount in _amounts(bare))
             or comparison.turned(old, new)
         )
+    elif old.families == {"time"} and len({old.operator_words, new.operator_words} & lexicon.temporal) == 1:
+        sure = False
     elif pair in COMPLEMENTS:
-        sure = not comparison.turned(old, new) and not _contrasted(comparison)
-    elif pair <= LIMITS:
-        same_direction = pair in ({"at_least", "more_than"}, {"at_most", "less_than"})
-        sure = not comparison.turned(old, new) and not (same_direction and (loose or comparison.may_drop))
+        sure = reference.text.mentions(lexicon.restating) == rewrite.text.mentions(lexicon.restating)
+    elif pair in SAME_DIRECTION:
+        sure = not loose and not comparison.may_drop
     else:
-        sure = pair != {"about", "nearly"} and not loose - {"about", "around"} and not comparison.may_drop
+        sure = pair <= LIMITS or (
+            pair not in ({"about", "nearly"}, {"less_than", "nearly"})
+            and loose <= {"about", "around"}
+            and not comparison.may_drop
+        )
+    stray = any(loose_operators(reading.text, _amounts(reading)) for reading in (reference, rewrite))
+    sure = sure and not stray and not comparison.unevenly_turned(old, new)
     return changed(old, new, check="value.operator", sure=sure)
 
 
-def _contrasted(comparison: Comparison) -> bool:
-    """Whether a rule could have been restated from its other side: "under 18 barred", "18 or over admitted"."""
-    reference, rewrite = comparison.reference.text, comparison.rewrite.text
-    hints = ("must", "need", "needs", "required", "requires", "have to", "has to", "if", "keep", "too")
-    return reference.mentions(hints) != rewrite.mentions(hints)
+def _periods(left: Pairing[Amount], comparison: Comparison) -> list[Finding]:
+    """A rate whose period is all that differs, as when "per day" becomes "weekly"."""
+    alone = len(left.old) == len(left.new) == 1 and not comparison.may_drop
+    return left.changed(
+        lambda old, new: (
+            alone
+            and old.families == new.families == {"time"}
+            and (old.recurring or old.locked)
+            and (new.recurring or new.locked)
+        ),
+        check="value.unit",
+    )
 
 
 def _derivable(amount: Amount, others: list[Amount]) -> bool:
     """Whether arithmetic on the other text's figures gives this one: a total, a remainder, a share."""
-    sizes = [value for other in others for value in (other.number, other.measures[0].size) if value]
-    results = [1 - a for a in sizes] + [1 + a for a in sizes] + [a - 1 for a in sizes if a == 2]
-    for i, a in enumerate(others):
-        for b in others[i + 1 :]:
-            for x, y in ((a.number, b.number), (a.measures[0].size, b.measures[0].size)):
-                if x and y and 1 not in (x, y):
-                    results += [x + y, abs(x - y), x * y, x / y, y / x]
-    share = [measure.size for measure in amount.measures if measure.family == "share"]
-    own = len(sizes) * 2 + sizes.count(2)
-    return any(math.isclose(result, size) for result in results[:own] for size in share) or any(
-        math.isclose(result, value)
-        for result in results[own:]
-        for value in (amount.number or 0, amount.measures[0].size)
+    if amount.check == "value.date":
+        return False
+    sizes = [other.measures[0].size for other in others]
+    results = (
+        [result for size in sizes for result in (abs(1 - size), 1 + size)]
+        if "share" in amount.families
+        else []
     )
+    for a, b in combinations(others, 2):
+        for x, y in ((a.number, b.number), (a.measures[0].size, b.measures[0].size)):
+            if x and y and a.families == b.families:
+                results += [x + y, abs(x - y)]
+            if x and y and 1 not in (x, y):
+                results += [x * y, x / y, y / x]
+    values = (amount.number or 0, amount.measures[0].size)
+    return any(math.isclose(result, value) for result in results for value in values)
 
 
 def _replacement(old: Amount, new: Amount, comparison: Comparison) -> Finding:
@@ -124,19 +151,27 @@ def _replacement(old: Amount, new: Amount, comparison: Comparison) -> Finding:
     old_values, new_values = _amounts(comparison.reference), _amounts(comparison.rewrite)
     limited = old.operator != new.operator and {old.operator, new.operator} & LIMITS
     adjacent = limited and abs((old.number or 0) - (new.number or 0)) <= 1  # "Under 18" is "17 or younger".
-    rounded = comparison.may_drop and new.operator is not None
+    # A summary may round, name a case within a limit or a range, or count on from a date.
+    dated = comparison.reference.of("value.date")
+    counted = (
+        dated and any(value.families == {"time"} for value in old_values) and old.families <= {"", *CALENDAR}
+    )
+    ranged = old.check == "value.date" and sum(value.families == old.families for value in old_values) > 1
+    inferred = comparison.may_drop and (old.operator or new.operator or counted or ranged)
+    excepted = old.check == "value.date" and comparison.unevenly_turned(old, new)
     explained = _derivable(new, old_values) or _derivable(old, new_values)
     check = "value.date" if "value.date" in (old.check, new.check) else "value.number"
-    return changed(old, new, check=check, sure=not (adjacent or rounded or explained))
+    return changed(old, new, check=check, sure=not (adjacent or inferred or excepted or explained))
 
 
 def _is_omitted(amount: Amount, own: Reading, other: Reading, spare: list[Amount]) -> bool:
     """Whether the other text surely lacks this value, in any form."""
     if any(amount.equals(fact) or _same_figure(amount, fact) for fact in _amounts(other)):
         return False
-    if amount.families & CALENDAR:
-        return not spare and not other.text.mentions(other.text.lexicon.calendar.periods)
-    small = amount.families <= {"", "share"} and (amount.number or 0) <= 4
+    dated = amount.families & CALENDAR or (amount.families == {""} and own.of("value.date"))
+    if dated and other.text.mentions(other.text.lexicon.calendar.periods):
+        return False
+    small = amount.number == 1 or (amount.families <= {"", "share"} and (amount.number or 0) <= 5)
     return not (spare or small or _derivable(amount, _amounts(other)))
 
 
@@ -144,12 +179,11 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
     left = Pairing(_amounts(comparison.reference), _amounts(comparison.rewrite))
     same = left.take(lambda old, new: old.equals(new) and old.operator == new.operator)
     same += left.take(Amount.equals) + left.take(_compatible)
-    same = [(old, new) for old, new in same if old.locked or new.locked]
-    yield from (_operator_finding(old, new, comparison) for old, new in same)
-    for families in {old.families for old, _ in same}:
-        alike = [pair for pair in same if pair[0].families == families]
-        if len({old.measures for old, _ in alike}) == len(alike):
-            yield from swapped_owners(comparison, alike, "value.swap")
+    yield from (_operator_finding(old, new, comparison) for old, new in same if old.locked or new.locked)
+    single = [
+        pair for pair in same if sum(pair[0].equals(old) for old in _amounts(comparison.reference)) == 1
+    ]
+    yield from swapped_owners(comparison, single, "value.swap")
 
     yield from (changed(old, new, sure=False) for old, new in left.take(Amount.nears))
     # A value said twice in one text needs saying only once in the other.
@@ -158,6 +192,8 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
     yield from left.changed(lambda a, b: a.locked and b.locked and _same_figure(a, b), check="value.unit")
     for old, new in left.take(lambda a, b: a.locked and b.locked and a.families & b.families):
         yield _replacement(old, new, comparison)
+    if not any(old.number != new.number for old, new in same):  # A converted rate has a new period by right.
+        yield from _periods(left, comparison)
 
     for old in [] if comparison.may_drop else left.old:
         if old.locked:
