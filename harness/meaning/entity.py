@@ -95,7 +95,8 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
 
     def surely_named(fact: Fact, text: Text) -> bool:
         token = text.under(fact.span)[0]
-        return token.pos == "PROPN" and token.index > 0 and text.tokens[token.index - 1].text not in '.!?:"“'
+        opens = token.index == 0 or text.tokens[token.index - 1].text in '.!?:"“'
+        return token.pos == "PROPN" and not (opens and token.dep == "compound")
 
     def replaces(old: Fact, new: Fact) -> bool:
         if old.check == "entity.code":
@@ -104,9 +105,7 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
         if adjective or _derived(old, new, rewrite):
             return False
         alike = SequenceMatcher(None, old.form, new.form).ratio() >= LOOK_ALIKE
-        return alike or (
-            surely_named(old, reference) and surely_named(new, rewrite) and not comparison.may_drop
-        )
+        return alike or (surely_named(old, reference) and surely_named(new, rewrite))
 
     for check in ("entity.code", "entity.name"):
         old, new = comparison.facts(check)

@@ -88,6 +88,8 @@ class Scope(Section):
     quantifiers: dict[str, Words]
     quantifier_conflicts: WordPairs
     free_choice: Words
+    joint: Words
+    connectives: dict[str, Words]
     conditions: dict[str, Words]
 
 

@@ -76,10 +76,14 @@ def _compare_forces(comparison: Comparison) -> Iterator[Finding]:
     yield from left.kept(alike)
     for old, new in left.take(lambda a, b: conflict(a.form, b.form, conflicts) and same_event(a, b)):
         # "Will probably" is a possibility, and "may only" or "may not ... until" an obligation.
-        certain = reference if old.form == "certainty" else rewrite if new.form == "certainty" else None
-        softened = certain is not None and _hedged(certain)
-        weakened = comparison.may_drop and old.form in ("obligation", "certainty", "prohibition")
-        yield changed(old, new, sure=not (softened or weakened or comparison.turned(old, new)))
+        firm = [text for text, fact in ((reference, old), (rewrite, new)) if fact.form not in ALIKE[0]]
+        softened = {"certainty", "possibility"} & {old.form, new.form} and all(map(_hedged, firm))
+        weakened = (
+            comparison.may_drop
+            and old.form in ("obligation", "certainty", "prohibition")
+            and new.form != "exemption"
+        )
+        yield changed(old, new, sure=not (softened or weakened or comparison.unevenly_turned(old, new)))
     yield from left.rest(comparison)
 
 

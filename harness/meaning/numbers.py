@@ -30,8 +30,7 @@ def _pattern(lexicon: Lexicon) -> re.Pattern[str]:
     part, glyph = alternatives(words.fractions), alternatives(words.glyphs)
     power = alternatives(name for name in words.scales if name not in ("dozen", "grand"))
     below_100 = rf"(?:{tens}{GAP}{ones}|{small})"
-    group = rf"(?:{below_100}|\ba(?=\s{power}))(?:{GAP}{power})*"
-    spelled = rf"{group}(?:(?<=[dn]){GAP}(?:and\s)?(?<!ten.)(?<!een.)(?<!ven.)(?<!en.and\s){group})*"
+    spelled = rf"(?:{below_100}|\ba(?=\s{power}))(?:{GAP}{power}(?:{GAP}(?:and\s)?{below_100})?)*"
     return re.compile(
         rf"""(?<![\w.])(?P<sign>minus\s|negative\s|(?<![\w%°)])[-−](?=\d))?(?:
             (?:(?P<whole>\d+)\s)?(?P<over>\d)/(?P<under>\d{{1,2}})(?![\d/])
@@ -81,13 +80,25 @@ def _read(match: re.Match[str], lexicon: Lexicon) -> Number:
     return replace(number, value=value)
 
 
+def _scaled(match: re.Match[str] | None, lexicon: Lexicon) -> Number | None:
+    if match is None:
+        return None
+    try:
+        number = _read(match, lexicon)
+        scale = lexicon.numbers.scales[plain(match["scale"])] if match["scale"] else 1
+    except (ValueError, KeyError, ZeroDivisionError):
+        return None
+    value = number.value * scale * (-1 if match["sign"] else 1)
+    return replace(number, value=value, fraction=number.fraction and scale == 1)
+
+
 def find_numbers(text: str, lexicon: Lexicon) -> Iterator[Number]:
     """The numbers of `text`, in order. Words that spell no single number are passed over."""
-    for match in _pattern(lexicon).finditer(text):
-        try:
-            number = _read(match, lexicon)
-            scale = lexicon.numbers.scales[plain(match["scale"])] if match["scale"] else 1
-        except (ValueError, KeyError, ZeroDivisionError):
-            continue
-        value = number.value * scale * (-1 if match["sign"] else 1)
-        yield replace(number, value=value, fraction=number.fraction and scale == 1)
+    pattern, position = _pattern(lexicon), 0
+    while match := pattern.search(text, position):
+        # "Two hundred and three hundred" is two numbers.
+        first_end = match.start() + len(match[0].partition(" and ")[0])
+        number = _scaled(match, lexicon) or _scaled(pattern.match(text, match.start(), first_end), lexicon)
+        position = max((number.end if number else match.end()), position + 1)
+        if number:
+            yield number

@@ -59,13 +59,16 @@ def facts(text: Text) -> Iterator[Fact]:
         )
 
 
-def _half_crossed(old: Fact, new: Fact) -> bool:
-    """One event has changed sides, and the other is reworded past recognition."""
+def _mostly_crossed(old: Fact, new: Fact, verbs: Stems) -> bool:
+    """Looser than `alignment`: one event may be reworded past recognition, or the subject stay in front."""
     (a, b), (c, d) = old.sides, new.sides
-    return len(a & d | b & c) > 1 and not (a & c or b & d)
+    crossed, stayed = a & d | b & c, a & c | b & d
+    return len(crossed) > max(len(stayed), 1) and bool(crossed & verbs) and not stayed & verbs
 
 
 def compare(comparison: Comparison) -> Iterator[Finding]:
+    texts = comparison.reference.text, comparison.rewrite.text
+    verbs = frozenset().union(*(text.stems(t for t in text.tokens if t.pos == "VERB") for text in texts))
     for check, what in (("order.swap", "the order of events"), ("order.cause", "cause and effect")):
         left = Pairing(*comparison.facts(check))
         yield from left.kept(
@@ -73,7 +76,7 @@ def compare(comparison: Comparison) -> Iterator[Finding]:
         )
         crossed = left.take(lambda old, new: comparison.alignment(old, new) < 0)
         if len(left.old) == len(left.new) == 1 and not comparison.may_drop:
-            crossed += left.take(_half_crossed)
+            crossed += left.take(lambda old, new: _mostly_crossed(old, new, verbs))
         for old, new in crossed:
             if comparison.unevenly_turned(old, new):  # "Not before" is "only after".
                 yield changed(old, new, sure=False)

@@ -1,10 +1,10 @@
 """Role: who acts on whom, from where to where, and which side of a comparison is which."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
 
 from harness.meaning.claims import Frame, find_frames, phrase
-from harness.meaning.comparing import Comparison, Pairing, conflict, distinct
+from harness.meaning.comparing import Comparison, Pairing, conflict, distinct, finding
 from harness.meaning.facts import Fact, Text
 from harness.meaning.links import around
 from harness.meaning.records import Finding
@@ -77,9 +77,30 @@ def _comparisons(text: Text) -> Iterator[Fact]:
             )
 
 
+def _attributes(text: Text, frames: Sequence[Frame]) -> Iterator[Fact]:
+    """What an adjective or a possessive is said of, before its noun or through "is"."""
+    said = [(word, word.head) for word in text.tokens if word.dep in ("amod", "poss") and word.head]
+    said += [
+        (f.roles["attribute"], f.roles["theme"]) for f in frames if {"theme", "attribute"} <= f.roles.keys()
+    ]
+    for word, noun in said:
+        if noun.lemma != "one" and text.counts[text.stem(word)] == text.counts[text.stem(noun)] == 1:
+            span, sides = text.cover([word, noun]), (text.stems([noun]),)
+            yield Fact(
+                dimension="role",
+                check="role.attribute",
+                span=span,
+                form=text.stem(word),
+                sides=sides,
+                locked=False,
+            )
+
+
 def facts(text: Text) -> Iterator[Fact]:
-    for frame in find_frames(text):
+    frames = list(find_frames(text))
+    for frame in frames:
         yield from _frame_facts(text, frame)
+    yield from _attributes(text, frames)
     yield from _directions(text)
     yield from _comparisons(text)
 
@@ -128,6 +149,18 @@ def _compare_participants(comparison: Comparison) -> list[Finding]:
     return Pairing(olds, news).changed(displaced)
 
 
+def _compare_attributes(comparison: Comparison) -> Iterator[Finding]:
+    moved = Pairing(*comparison.facts("role.attribute")).take(
+        lambda a, b: a.form == b.form and a.sides != b.sides
+    )
+    for (old_a, new_a), (old_b, new_b) in combinations(moved, 2):
+        if old_a.sides == new_b.sides and old_b.sides == new_a.sides:
+            reason = (
+                f'"{old_a.span.text}" became "{new_b.span.text}", and "{old_b.span.text}" "{new_a.span.text}"'
+            )
+            yield finding("violated", "role.attribute", reason, [old_a, old_b], [new_a, new_b])
+
+
 def _compare_comparisons(comparison: Comparison) -> Iterator[Finding]:
     opposites = comparison.reference.text.lexicon.roles.comparatives
 
@@ -149,6 +182,7 @@ def _compare_comparisons(comparison: Comparison) -> Iterator[Finding]:
 def compare(comparison: Comparison) -> Iterator[Finding]:
     yield from _compare_actions(comparison)
     yield from _compare_participants(comparison)
+    yield from _compare_attributes(comparison)
     directions = Pairing(*comparison.facts("role.direction"))
     yield from directions.kept(lambda old, new: comparison.alignment(old, new) > 0)
     yield from directions.changed(lambda old, new: comparison.alignment(old, new) < 0)

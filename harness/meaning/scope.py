@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from functools import cache
 
-from harness.meaning.claims import phrase
 from harness.meaning.comparing import Comparison, Pairing, changed, conflict
 from harness.meaning.facts import Fact, Text
 from harness.meaning.lexicon import Glossary, Lexicon
-from harness.meaning.links import main_and_dependent
+from harness.meaning.links import around, main_and_dependent
 from harness.meaning.records import Finding
+
+REACH = 3
 
 
 @cache
-def _glossaries(lexicon: Lexicon) -> tuple[Glossary, Glossary]:
-    return Glossary(lexicon.scope.quantifiers), Glossary(lexicon.scope.conditions)
+def _glossaries(lexicon: Lexicon) -> tuple[Glossary, Glossary, Glossary]:
+    scope = lexicon.scope
+    return Glossary(scope.quantifiers), Glossary(scope.conditions), Glossary(scope.connectives)
 
 
 def _quantifiers(text: Text) -> Iterator[Fact]:
@@ -35,21 +37,17 @@ def _quantifiers(text: Text) -> Iterator[Fact]:
 
 
 def _connectives(text: Text) -> Iterator[Fact]:
-    for word in text.tokens:
-        if word.dep != "cc" or word.lower not in ("and", "or") or word.head is None:
-            continue
-        second = next((kid for kid in word.head.kids("conj") if kid.index > word.index), None)
-        if second:
-            first = [token for token in phrase(word.head) if token.index < word.index]
-            sides = text.stems(first), text.stems(phrase(second))
-            span = text.cover([word.head, second])
+    """Each "and" and "or", with the few words on either side of it."""
+    for name, match in _glossaries(text.lexicon)[2].find(text.raw):
+        before, after = (text.content(side) for side in around(text, text.span(*match.span())))
+        if before and after and before[-1].pos != "NUM":
             yield Fact(
                 dimension="scope",
                 check="scope.connective",
-                span=span,
-                form=word.lower,
-                sides=sides,
-                locked=word.lower == "or",
+                span=text.cover([before[-1], after[0]]),
+                form=name,
+                sides=(text.stems(before[-REACH:]), text.stems(after[:REACH])),
+                locked=name == "or",
             )
 
 
@@ -94,7 +92,11 @@ def _compare_connectives(comparison: Comparison) -> Iterator[Finding]:
     left = Pairing(*comparison.facts("scope.connective"))
     yield from left.kept(lambda old, new: old.form == new.form and same_items(old, new))
     for old, new in left.take(same_items):
-        unsure = comparison.turned(old, new) or choice(old, reference) or choice(new, rewrite)
+        joint = any(text.mentions(text.lexicon.scope.joint) for text in (reference, rewrite))
+        listed = not joint and (choice(old, reference) or choice(new, rewrite))
+        # The same word elsewhere in the other text may be the true counterpart.
+        elsewhere = any(fact.form == "or" for fact in (*left.old, *left.new))
+        unsure = listed or elsewhere or comparison.turned(old, new)
         yield changed(old, new, sure=not unsure)
     yield from left.kept(lambda old, new: old.form == new.form)
     yield from left.rest(comparison)

@@ -20,6 +20,7 @@ Check = Literal[
     "value.swap",
     "role.swap",
     "role.participant",
+    "role.attribute",
     "role.direction",
     "role.comparison",
     "scope.quantifier",
