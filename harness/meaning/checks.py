@@ -36,7 +36,8 @@ SHAPE_CUES = {"entity": re.compile(r"[^.!?\s]\s+[A-Z]"), "value": re.compile(r"\
 def checked_dimensions(settings: Settings) -> tuple[Dimension, ...]:
     if settings.representation == "claims":
         return DIMENSIONS
-    return (*(LITERAL if settings.literal_checks else ()), *(["role"] if settings.role_check else []))
+    literal = LITERAL if settings.literal_checks else ()
+    return (*literal, "role") if settings.role_check else literal
 
 
 def _cued(text: Text, dimension: Dimension) -> bool:

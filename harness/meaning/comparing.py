@@ -82,7 +82,8 @@ class Pairing(Generic[F]):
         return [changed(old, new, check=check) for old, new in self.take(belongs)]
 
     def rest(self, comparison: Comparison) -> Iterator[Finding]:
-        """An `unknown` for each locked fact that is left and needs a counterpart."""
+        """Facts left in the same words are kept; any other that needs a counterpart is unknown."""
+        yield from self.kept(lambda a, b: (a.form, a.sides, a.span.text) == (b.form, b.sides, b.span.text))
         if not comparison.may_drop:
             yield from (missing(old, None) for old in self.old if old.locked)
         yield from (missing(None, new) for new in self.new if new.locked)

@@ -38,7 +38,7 @@ class _Attempt:
 
     def __post_init__(self) -> None:
         # Only a whole claim counts as verbatim: "she left" is also inside "if she left".
-        stated = {(o.side, _wording(o.claim.statement)) for o in self.task.obligations}
+        stated: set[tuple[str, str]] = {(o.side, _wording(o.claim.statement)) for o in self.task.obligations}
         stated |= {(side, _wording(getattr(self.task.pair, side))) for side in OTHER}
         for obligation in self.task.obligations:
             other = OTHER[obligation.side]

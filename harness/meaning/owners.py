@@ -1,13 +1,16 @@
 """Finds two facts that both survive a rewrite but have changed owners."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, takewhile
+from itertools import takewhile
 
 from harness.meaning.comparing import Comparison, finding
 from harness.meaning.facts import Fact, Stems, Text
 from harness.meaning.links import around
 from harness.meaning.records import Finding
 from harness.models.syntax import Token
+
+NEIGHBOURS = 4
+"""How many following facts each is tried against."""
 
 
 def _divides(token: Token) -> bool:
@@ -57,7 +60,9 @@ def swapped_owners(
     comparison: Comparison, pairs: Sequence[tuple[Fact, Fact]], check: str
 ) -> Iterator[Finding]:
     """`pairs` are facts, each with its counterpart in the rewrite."""
-    for (old_a, new_a), (old_b, new_b) in combinations(pairs, 2):
+    ordered = sorted(pairs, key=lambda pair: pair[0].span.start)
+    neighbours = ((a, b) for place, a in enumerate(ordered, 1) for b in ordered[place : place + NEIGHBOURS])
+    for (old_a, new_a), (old_b, new_b) in neighbours:
         olds, news = (old_a, old_b), (new_a, new_b)
         if _crossed_nouns(comparison, olds, news) or _crossed_clauses(comparison, olds, news):
             reason = f'"{old_a.span.text}" and "{old_b.span.text}" have changed places'

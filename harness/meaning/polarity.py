@@ -95,7 +95,7 @@ def _compare_antonyms(comparison: Comparison) -> Iterator[Finding]:
 def compare(comparison: Comparison) -> Iterator[Finding]:
     reference, rewrite = comparison.reference, comparison.rewrite
     left = Pairing(*comparison.facts("polarity.negation"))
-    yield from left.kept(lambda old, new: old.sides[0] & new.sides[0])
+    yield from left.kept(lambda old, new: old.sides[0] & new.sides[0] or old.span.text == new.span.text)
     for old in left.old:
         if _flipped(old, reference, rewrite):
             yield missing(old, None, violates="polarity.negation")

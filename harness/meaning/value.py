@@ -15,6 +15,8 @@ from harness.meaning.owners import swapped_owners
 from harness.meaning.quantities import find_quantities
 from harness.meaning.records import Finding
 
+MANY_FIGURES = 30
+"""From more figures than this, arithmetic gives almost any number."""
 CALENDAR = frozenset({"weekday", "month", "clock"})
 # A negation, or a sentence about the other side of a limit, turns each of these into its partner.
 COMPLEMENTS = ({"at_least", "less_than"}, {"at_most", "more_than"})
@@ -130,6 +132,8 @@ def _derivable(amount: Amount, others: list[Amount]) -> bool:
     """Whether arithmetic on the other text's figures gives this one: a total, a remainder, a share."""
     if amount.check == "value.date":
         return False
+    if len(others) > MANY_FIGURES:
+        return True
     sizes = [other.measures[0].size for other in others]
     results = (
         [result for size in sizes for result in (abs(1 - size), 1 + size)]

@@ -120,3 +120,9 @@ def test_spans_are_true_for_any_text(checker, reference, rewrite):
         assert finding.reference_spans or finding.rewrite_spans
         for text, spans in ((reference, finding.reference_spans), (rewrite, finding.rewrite_spans)):
             assert all(text[span.start : span.end] == span.text for span in spans)
+
+
+def test_a_text_proves_all_its_own_facts(checker):
+    texts = [text for _, reference, rewrite in ROWS for text in (reference, spell(rewrite, 0))]
+    findings = [finding for found in checker.findings([Pair(t, t) for t in texts]) for finding in found]
+    assert {finding.status for finding in findings} == {"proved"}
