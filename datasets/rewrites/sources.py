@@ -18,18 +18,6 @@ def read_folder(folder: Path) -> list[Case]:
     return list(cases.values())
 
 
-def make_case(like: Case, rewrite: str, dimension: str, reference_marks: Marks, rewrite_marks: Marks) -> Case:
-    """A broken case of the same reference as `like`."""
-    marks = {"reference_marks": reference_marks, "rewrite_marks": rewrite_marks}
-    changes = {
-        "id": _id(like.reference, rewrite),
-        "rewrite": rewrite,
-        "label": "broken",
-        "dimension": dimension,
-    }
-    return Case.model_validate(like.model_dump() | changes | marks)
-
-
 def _read_file(file: Path) -> Iterator[Case]:
     reference, relation = "", "equivalent"
     for line in filter(None, map(str.strip, file.read_text(encoding="utf-8").splitlines())):
@@ -38,19 +26,23 @@ def _read_file(file: Path) -> Iterator[Case]:
             reference, relation = text, "equivalent" if kind == "R" else "supported"
             continue
         dimension, words, rewrite = ("", "", text) if kind == "K" else map(str.strip, text.split("|"))
-        faithful = _tidy(_TWIN.sub(r"\1", rewrite))
-        columns = {
+        shared = {
             "reference": reference,
             "relation": relation,
             "group": group_of(reference),
             "domain": file.stem,
         }
-        kept = Case(id=_id(reference, faithful), rewrite=faithful, label="kept", **columns)
         if kind in "KT":
-            yield kept
+            kept = _tidy(_TWIN.sub(r"\1", rewrite))
+            yield Case(id=_id(reference, kept), rewrite=kept, label="kept", **shared)
         if kind in "BT":
             broken, marks = _unmarked(_tidy(_TWIN.sub(lambda twin: twin[2] and f"[{twin[2]}]", rewrite)))
-            yield make_case(kept, broken, dimension, _find(words, reference), marks)
+            shared |= {
+                "dimension": dimension,
+                "reference_marks": _find(words, reference),
+                "rewrite_marks": marks,
+            }
+            yield Case(id=_id(reference, broken), rewrite=broken, label="broken", **shared)
 
 
 def _id(reference: str, rewrite: str) -> str:

@@ -1,10 +1,10 @@
 """What a design can set. Each rung of the ladder changes one of these."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from harness.data.vocabulary import Dimension
+from harness.data.vocabulary import Dimension, Relation
 from harness.models.parser import ParserRef
 from harness.models.refs import ModelRef
 
@@ -36,6 +36,21 @@ Check = Literal[
 CHECKS: tuple[Check, ...] = get_args(Check)
 
 
+class Thresholds(BaseModel):
+    """An adapter's support accepts from `accept` up, and rejects below `reject`. Between them it abstains."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    accept: float = Field(gt=0, lt=1)
+    reject: float = Field(gt=0, lt=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.reject > self.accept:
+            raise ValueError("reject must not be above accept")
+        return self
+
+
 class Settings(BaseModel):
     """The resolved settings of a design. The defaults are two-way NLI on the whole text."""
 
@@ -64,7 +79,14 @@ class Settings(BaseModel):
     """How many of the claims that carry a dimension must be proved."""
     vetoes: tuple[Check, ...] = CHECKS
     """The checks that may reject. What any other finds violated is reported as unknown."""
+    adapter: str | None = Field(default=None, pattern=r"^[\w-]+$")
+    """A trained adapter of `nli`, which then gives the proof in place of stock entailment."""
+    readings: Literal["forward", "both"] = "forward"
+    """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
+    thresholds: dict[Relation, Thresholds] = {}
+    """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
 
     def files(self) -> dict[str, str]:
         """The files that the design depends on, relative to the workspace."""
-        return {"lexicon": f"frozen/lexicons/{self.lexicon}.toml"}
+        files = {"lexicon": f"frozen/lexicons/{self.lexicon}.toml"}
+        return files | ({"adapter": f"frozen/adapters/{self.adapter}.safetensors"} if self.adapter else {})

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from harness.data.vocabulary import Dimension
+from harness.meaning.adapted import AdapterProver
 from harness.meaning.checks import Checker
 from harness.meaning.claims import Claim, find_claims
 from harness.meaning.combination import out_of_scope, with_proof, without_model
@@ -57,7 +58,11 @@ class Verifier:
     def __init__(self, settings: Settings, files: Mapping[str, bytes], *, cache: Cache | None = None) -> None:
         self.settings = settings
         self.checker = Checker(settings, read_lexicon(files["lexicon"]), cache=cache)
-        self.prover: Prover = EntailmentProver(settings, cache=cache)
+        self.prover: Prover = (
+            AdapterProver(settings, files["adapter"], cache=cache)
+            if settings.adapter
+            else EntailmentProver(settings, cache=cache)
+        )
 
     def check_many(self, pairs: Sequence[Pair]) -> list[Result]:
         refusals = {pair: _unreadable(pair) for pair in pairs}

@@ -36,6 +36,7 @@ def execute_notebook(workspace: Workspace, name: str, parameters: Mapping[str, A
                 kernel_name="harness",
                 language="python",
                 progress_bar=False,
+                extra_arguments=["--log-level=CRITICAL"],  # A kernel that is interrupted logs tracebacks.
                 stderr_file=sys.stderr,
                 config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             )

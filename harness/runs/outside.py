@@ -53,7 +53,7 @@ def _hold(workspace: Workspace, name: str, cases: Sequence[Case], *, training: b
     pin = pins.pins[key]
     if (found := sha256(data)) != pin.sha256:
         raise RefusedError(
-            f"The cases in this file are not those pinned for {pin.path}.\n  pinned {pin.sha256}\n  found  {found}"
+            f"These are not the cases pinned for {pin.path}.\n  pinned {pin.sha256}\n  found  {found}"
         )
     write_atomically(workspace.root / pin.path, data)
     return pin

@@ -91,7 +91,8 @@ class Training:
         settings: dict[str, Any] = {"datasets": {dataset.name: dataset.sha256 for dataset in sets}}
         if self._start:
             info = adapter_info(self._start)
-            settings |= {"start": sha256(self._start), "base": info.base, "rank": info.rank}
+            settings |= info.model_dump(include={"base", "rank", "first_layer"})
+            settings["start"] = sha256(self._start)
         if base or not self._start:
             settings["base"] = model_ref(base or BASE)
         try:
