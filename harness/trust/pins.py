@@ -3,17 +3,25 @@
 Invariants:
 - The journal of rulings decides. `pins.json` is its readable summary and must agree with it.
 - `read` returns the very bytes that it hashed.
+- A pinned file changes only after its ruling is in the journal. Its new bytes wait beside it until then, and
+  whoever next opens the pins finishes a move that a crash interrupted.
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from harness.errors import InputError, RefusedError
-from harness.trust import chain
+from harness.trust import chain, dsse
 from harness.trust.digests import sha256
 from harness.trust.files import locked, write_atomically
+from harness.trust.keys import KEY_LIST, public_of
+from harness.trust.limits import has_limits
+from harness.trust.proposals import Proposals
 from harness.trust.records import Model, now
-from harness.trust.rulings import Pin, Ruling, replay
+from harness.trust.rulings import APPROVAL_TYPE, PROPOSAL_TYPE, Docket, Pin, Ruling
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 PINS = "frozen/pins.json"
 JOURNAL = "frozen/rulings.jsonl"
@@ -38,7 +46,12 @@ def read_checked(root: Path, path: str, expected: str) -> bytes:
 class Pins:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.proposals = Proposals(root)
         self._load()
+
+    @property
+    def pins(self) -> dict[str, Pin]:
+        return self.docket.pins
 
     def names(self, prefix: str) -> list[str]:
         """What follows `prefix` in each key that has it, in the order of first pinning."""
@@ -56,23 +69,86 @@ class Pins:
         return pin
 
     def rule(self, key: str, pin: Pin, *, reason: str, data: bytes | None = None) -> None:
-        """Make or move a pin, first writing `data` to its file. A pin that stands needs no ruling."""
+        """Make or move a pin, and write `data` to its file. A pin that stands needs no ruling.
+
+        Where two or more keys are listed, this only files a proposal, and refuses until that is signed.
+        """
         if not reason.strip():
             raise InputError("A pin needs a reason: give --reason TEXT.")
         with locked(self.root / JOURNAL):
             self._load()
-            if data is not None:
-                write_atomically(self.root / pin.path, data)
-            old = self.pins.get(key)
-            if old == pin:
+            if self.pins.get(key) == pin:
+                if data is not None:
+                    write_atomically(self.root / pin.path, data)
                 return
-            self._summarise()  # Catch up first, so that the summary is never two rulings behind.
-            ruling = Ruling(
-                date=now(), key=key, old_sha256=old.sha256 if old else None, pin=pin, reason=reason
-            )
-            self.rulings.append(chain.append(self.root / JOURNAL, ruling))
-            self.pins[key] = pin
-            self._summarise()
+            ruling = self._draft(key, pin, reason, data)
+            if self.docket.keys.shared:
+                self.docket.consider(ruling)
+                name = self.proposals.put(ruling, data)
+                raise RefusedError(
+                    f"{key} is not pinned yet: here a ruling needs two keys. It waits as proposal {name}.\n"
+                    f"  you:            harness rulings propose {name} --key PRIVATE\n"
+                    f"  another signer: harness rulings approve {name} --key PRIVATE"
+                )
+            self._enter(ruling, data)
+
+    def propose(self, name: str, key: "Ed25519PrivateKey") -> Ruling:
+        """Sign a waiting ruling as its author."""
+        ruling, _ = self.proposals.get(name)
+        if ruling.proposer_signature:
+            raise InputError(f"{ruling.proposer} has proposed {name} already. Another key must approve it.")
+        ruling = ruling.model_copy(update={"proposer": self.docket.keys.name_of(public_of(key))})
+        signature = dsse.sign(key, PROPOSAL_TYPE, ruling.proposed())
+        ruling = ruling.model_copy(update={"proposer_signature": signature})
+        self.proposals.put(ruling, None)
+        return ruling
+
+    def approve(self, name: str, key: "Ed25519PrivateKey") -> Ruling:
+        """Sign someone else's proposal, and enter it in the journal."""
+        with locked(self.root / JOURNAL):
+            self._load()
+            ruling, data = self.proposals.get(name)
+            if not ruling.proposer_signature:
+                raise RefusedError(f"Its author signs first: harness rulings propose {name} --key PRIVATE")
+            approver = self.docket.keys.name_of(public_of(key))
+            previous = chain.tip(self.root / JOURNAL, Ruling)
+            ruling = ruling.model_copy(update={"approver": approver, "previous": previous})
+            signature = dsse.sign(key, APPROVAL_TYPE, ruling.approved())
+            self._enter(ruling.model_copy(update={"approver_signature": signature}), data)
+            self.proposals.remove(name)
+            return self.rulings[-1]
+
+    def _draft(self, key: str, pin: Pin, reason: str, data: bytes | None) -> Ruling:
+        old = self.pins.get(key)
+        old_text = self.read(key).decode() if old and has_limits(key) else None
+        return Ruling(
+            date=now(),
+            key=key,
+            old_sha256=old.sha256 if old else None,
+            pin=pin,
+            reason=reason,
+            old_text=old_text,
+            text=data.decode() if data is not None and (old_text or key == KEY_LIST) else None,
+        )
+
+    def _enter(self, ruling: Ruling, data: bytes | None) -> None:
+        self._summarise()  # Catch up first, so that the summary is never two rulings behind.
+        self.docket.admit(ruling)
+        if data is not None:
+            write_atomically(self._staged(ruling.pin), data)
+        self.rulings.append(chain.append(self.root / JOURNAL, ruling))
+        self._settle(ruling.pin)
+        self._summarise()
+
+    def _staged(self, pin: Pin) -> Path:
+        file = self.root / pin.path
+        return file.with_name(f".{file.name}.{pin.sha256[:16]}.partial")
+
+    def _settle(self, pin: Pin) -> None:
+        if (staged := self._staged(pin)).exists():
+            with locked(self.root / JOURNAL):
+                if staged.exists():  # Its writer may have been alive, and finished while we waited.
+                    staged.replace(self.root / pin.path)
 
     def _summarise(self) -> None:
         write_atomically(self.root / PINS, PinFile(rulings=len(self.rulings), pins=self.pins).to_bytes())
@@ -83,13 +159,13 @@ class Pins:
         if file.exists():
             summary = PinFile.from_bytes(file.read_bytes(), source=PINS)
         self.rulings = chain.read(self.root / JOURNAL, Ruling)
-        self.pins = replay(self.rulings)
+        self.docket = Docket(self.rulings)
         # The journal is written first, so a crash may leave the summary behind it, never ahead.
         if summary.rulings > len(self.rulings):
             raise RefusedError(
                 f"{PINS} sums up {summary.rulings} rulings, but {JOURNAL} has {len(self.rulings)}."
             )
-        ruled = replay(self.rulings[: summary.rulings])
+        ruled = {ruling.key: ruling.pin for ruling in self.rulings[: summary.rulings]}
         for key in sorted(ruled.keys() | summary.pins.keys()):
             if (listed := summary.pins.get(key)) != (decided := ruled.get(key)):
                 raise RefusedError(
@@ -97,3 +173,5 @@ class Pins:
                     f"  ruled {decided.sha256 if decided else 'no pin'}\n"
                     f"  found {listed.sha256 if listed else 'no pin'}"
                 )
+        if self.rulings:
+            self._settle(self.rulings[-1].pin)

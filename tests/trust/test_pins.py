@@ -43,7 +43,8 @@ def test_editing_the_pin_along_with_the_file_is_refused(pins):
     [
         (lambda lines: [lines[0].replace(b"Because", b"Besides"), *lines[1:]], "breaks at line 2"),
         (lambda lines: lines[1:], "breaks at line 1"),
-        (lambda lines: lines[:-1], "sums up 3 rulings"),
+        (lambda lines: lines[:-1], "counts 3 lines"),
+        (lambda lines: [*lines[:-1], lines[-1].replace(b"Because", b"Besides")], "Line 3 .* was changed"),
         (lambda lines: [*lines[:-1], lines[-1][:-20]], "Line 3"),
     ],
 )
