@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from harness.cli import datasets, ladder, pins, training, viewing
+from harness.cli import conform, datasets, ladder, pins, rulings, seals, training, viewing
 from harness.errors import HarnessError
 from harness.notices import show_notices
 
@@ -20,6 +20,9 @@ app.add_typer(ladder.commands)
 app.add_typer(viewing.commands)
 app.add_typer(datasets.commands)
 app.add_typer(pins.commands)
+app.add_typer(rulings.commands)
+app.add_typer(conform.commands)
+app.add_typer(seals.commands)
 app.add_typer(training.commands)
 
 

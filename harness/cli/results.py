@@ -9,15 +9,19 @@ from rich.table import Table
 from rich.text import Text
 
 from harness.reports.wording import figure, gate_limit, paired_sentences, verdict_sentence
+from harness.runs.drift import standing
 from harness.runs.store import StoredRun
+from harness.runs.workspace import Workspace
 from harness.study import Study
+from harness.trust.rulings import approval_sentence
 
 
 def print_json(runs: Sequence[StoredRun]) -> None:
     """One object a run, each on its own line."""
-    for record in (run.record for run in runs):
+    for run in runs:
         fields = {"run_id", "design", "dataset", "config_sha256", "dataset_sha256", "gates", "exposures"}
-        print(json.dumps(record.model_dump(include=fields) | record.metrics | {"passed": record.passed}))
+        flags = {"passed": run.record.passed, "drift": _drift(run) is not None}
+        print(json.dumps(run.record.model_dump(include=fields) | run.record.metrics | flags))
 
 
 def print_runs(study: Study, runs: Sequence[StoredRun]) -> None:
@@ -26,6 +30,9 @@ def print_runs(study: Study, runs: Sequence[StoredRun]) -> None:
         _print_one(console, study, runs[0])
     else:
         _print_ladder(console, study, runs)
+    for drift in filter(None, map(_drift, runs)):
+        console.print(drift, style="red")
+    console.print(approval_sentence(Workspace.find(runs[0].folder).pins.rulings), style="dim")
     command = "make ui" if "MAKELEVEL" in os.environ else "harness ui"
     console.print(f"\nNext, compare runs: {command}")
 
@@ -63,6 +70,11 @@ def _print_ladder(console: Console, study: Study, runs: Sequence[StoredRun]) -> 
             _mark(record.passed),
         )
     console.print(table)
+
+
+def _drift(run: StoredRun) -> str | None:
+    found = standing(Workspace.find(run.folder), run)
+    return found.detail if found.state == "drift" else None
 
 
 def _mark(passed: bool) -> Text:

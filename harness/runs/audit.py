@@ -6,28 +6,45 @@ from functools import partial
 from typing import Literal
 
 from harness.errors import RefusedError
-from harness.runs.store import Store
+from harness.runs.drift import standing
+from harness.runs.history import commits_since, require_only_appended
+from harness.runs.store import Store, StoredRun
 from harness.runs.workspace import Workspace
 from harness.study import ResolvedDesign
-from harness.trust.pins import read_checked
+from harness.trust import ledger
+from harness.trust.limits import SPECS
+from harness.trust.pins import JOURNAL, read_checked
 
 
 @dataclass(frozen=True)
 class Checked:
+    """Only `refused` is a failure. Drift is on record as it should be, and waits for a ruling."""
+
     name: str
-    status: Literal["ok", "not fetched", "refused"]
+    status: Literal["ok", "not fetched", "drift", "superseded", "refused"]
     detail: str = ""
 
 
-def audit(workspace: Workspace) -> Iterator[Checked]:
+def audit(workspace: Workspace, *, since: str | None = None) -> Iterator[Checked]:
+    stores = {
+        s.ledger.relative_to(workspace.root).as_posix(): s for s in (workspace.published, workspace.local)
+    }
+    if since is not None:
+        commits = commits_since(workspace.root, since)
+        for path in (JOURNAL, *stores):
+            yield _attempt(path, partial(require_only_appended, workspace.root, path, commits))
     for key, pin in workspace.pins.pins.items():
         if pin.outside and not (workspace.root / pin.path).exists():
             yield Checked(key, "not fetched")
         else:
             yield _attempt(key, partial(_check_pin, workspace, key))
-    for store in (workspace.published, workspace.local):
-        if store.ledger.exists():
-            yield _attempt(store.ledger.relative_to(workspace.root).as_posix(), partial(_check_store, store))
+    ledgers = [_attempt(path, partial(_check_store, store)) for path, store in stores.items()]
+    yield from ledgers
+    if all(checked.status == "ok" for checked in ledgers):
+        runs = workspace.runs()
+        for run in runs:
+            if (found := standing(workspace, run, runs)).state != "stands":
+                yield Checked(run.id, found.state, found.detail)
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Checked:
@@ -38,16 +55,38 @@ def _attempt(name: str, check: Callable[[], str]) -> Checked:
 
 
 def _check_pin(workspace: Workspace, key: str) -> str:
-    data = workspace.pins.read(key)
+    data, pin = workspace.pins.read(key), workspace.pins.pins[key]
     if "/design/" in key:
         for path, digest in ResolvedDesign.from_bytes(data, source=key).sources.items():
             read_checked(workspace.root, path, digest)
-    return workspace.pins.pins[key].sha256
+    elif key.startswith(SPECS):
+        from harness.trust.specs import Spec
+
+        Spec.parse(data, source=pin.path).read_fixtures((workspace.root / pin.path).parent)
+    return pin.sha256
 
 
 def _check_store(store: Store) -> str:
     runs = store.runs()
     for run in runs:
-        for name in run.entry.files:
+        for name in ledger.EVIDENCE:
             run.read(name)
+        _require_agreement(run)
     return f"{len(runs)} runs"
+
+
+def _require_agreement(run: StoredRun) -> None:
+    """The runner and the ledger's writer each hashed the evidence, and must have seen the same bytes."""
+    record, entry = run.record, run.entry
+    for what, reported, entered in (
+        ("id", record.run_id, entry.run_id),
+        ("dataset", record.dataset_sha256, entry.dataset_sha256),
+        ("design", record.config_sha256, entry.files[ledger.DESIGN]),
+        ("protocol", record.protocol_sha256, entry.files[ledger.PROTOCOL]),
+        ("outcomes", record.outcomes_sha256, entry.files[ledger.OUTCOMES]),
+    ):
+        if reported != entered:
+            raise RefusedError(
+                f"The record of {run.id} and the ledger disagree on its {what}.\n"
+                f"  record {reported}\n  ledger {entered}"
+            )

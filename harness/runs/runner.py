@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from harness.errors import RunError
 from harness.notices import progress_bar, show_notices
 from harness.runs.comparison import compare
+from harness.runs.drift import standing
 from harness.runs.executors import execute
 from harness.runs.inputs import checked_inputs
 from harness.runs.provenance import current_code
@@ -105,7 +106,9 @@ class Run:
         if self._record is None:
             raise RunError("The run has not been scored, so there is nothing to record.")
         if not self._launched:
-            track(self.workspace, [self._admit()])
+            track(self.workspace, [stored := self._admit()])
+            if (found := standing(self.workspace, stored)).state == "drift":
+                log.warning(found.detail)
         return self.id
 
     def _admit(self) -> StoredRun:

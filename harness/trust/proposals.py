@@ -11,7 +11,7 @@ FOLDER = "frozen/proposals"
 
 
 class Proposals:
-    """Each is `<id>.json`, with the bytes that it would pin in `<id>.data`. The id is a digest of its content."""
+    """Each is `<id>.json`, with the bytes that it would pin in `<id>.data`. Ids are digests."""
 
     def __init__(self, root: Path) -> None:
         self.folder = root / FOLDER

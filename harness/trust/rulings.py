@@ -99,7 +99,7 @@ class Docket:
     def _require_two_signers(self, ruling: Ruling) -> None:
         if ruling.approver == ruling.proposer:
             raise RefusedError(
-                f"{ruling.proposer} proposed the ruling on {ruling.key}, so another listed key must approve it."
+                f"{ruling.proposer} proposed the ruling on {ruling.key}, so another key must approve it."
             )
         if ruling.proposed() in self._proposals:
             raise RefusedError(f"The ruling on {ruling.key} repeats a proposal that was entered before.")
