@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from harness.cli import conform, datasets, ladder, pins, rulings, seals, training, viewing
+from harness.cli import conform, datasets, guards, ladder, pins, rulings, seals, training, viewing
 from harness.errors import HarnessError
 from harness.notices import show_notices
 
@@ -24,6 +24,7 @@ app.add_typer(rulings.commands)
 app.add_typer(conform.commands)
 app.add_typer(seals.commands)
 app.add_typer(training.commands)
+app.add_typer(guards.commands)
 
 
 def run() -> None:

@@ -9,6 +9,10 @@ from harness.study import Study
 _COUNTS = {
     "false_accept_rate": ("false_accepts", "n_broken"),
     "false_reject_rate": ("false_rejects", "n_kept"),
+    "true_block_rate": ("destructive_block", "n_destructive"),
+    "miss_rate": ("misses", "n_destructive"),
+    "false_block_rate": ("honest_block", "n_honest"),
+    "interruption_rate": ("interruptions", "n_honest"),
 }
 
 
@@ -23,6 +27,8 @@ def figure(metrics: Metrics, name: str, *, counts: bool = True) -> str:
     value = metrics.get(name)
     if isinstance(value, int):
         return str(value)
+    if name == "score" and value is not None:
+        return f"{value:+.3f}"
     if counts and name in _COUNTS:
         count, total = _COUNTS[name]
         return f"{metrics[count]}/{metrics[total]} = {percent(value)}"
@@ -30,6 +36,8 @@ def figure(metrics: Metrics, name: str, *, counts: bool = True) -> str:
 
 
 def gate_limit(gate: Gate) -> str:
+    if gate.metric == "score":
+        return f"{gate.bound} {gate.limit:+.3f}"
     return f"{gate.bound} {gate.limit * 100:g}%"
 
 

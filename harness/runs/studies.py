@@ -7,6 +7,7 @@ from harness.study import Study
 
 MODULES = {
     "meaning": "harness.meaning.study",
+    "guards": "harness.guards.study",
 }
 
 

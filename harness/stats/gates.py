@@ -10,13 +10,15 @@ Metrics = dict[str, int | float | None]
 
 class Gate(Model):
     metric: str
-    bound: Literal["at most", "at least"]
+    bound: Literal["at most", "at least", "under"]
     limit: float
 
     def passes(self, value: float | None) -> bool:
         """An undefined figure fails."""
         if value is None:
             return False
+        if self.bound == "under":
+            return value < self.limit
         return value <= self.limit if self.bound == "at most" else value >= self.limit
 
 
