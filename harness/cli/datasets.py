@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from harness.cli.layout import Columns, Encoding, GivenRelation, Labels, Sheet, assignments
 from harness.cli.options import Reason, StudyName
+from harness.data.vocabulary import Relation
 
 commands = typer.Typer()
 
@@ -19,15 +21,36 @@ def freeze(
     reason: Reason,
     blind: Annotated[bool, typer.Option("--blind", help="Allow nothing but aggregate scores of it.")] = False,
     training: Annotated[bool, typer.Option("--training", help="Allow training on it.")] = False,
+    only: Annotated[Relation | None, typer.Option(help="Freeze the cases of this relation alone.")] = None,
+    relation: GivenRelation = None,
+    column: Columns = None,
+    label: Labels = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Validate labelled cases, write them in canonical form and pin them."""
     from harness.data.cases import canonical
-    from harness.data.reading import read_cases
+    from harness.data.reading import Layout, read_cases
+    from harness.errors import InputError
     from harness.runs.datasets import freeze_dataset
     from harness.runs.studies import study_named
     from harness.runs.workspace import Workspace
 
-    workspace, cases = Workspace.find(), read_cases(file)
+    layout = Layout(
+        columns=assignments("--column", column),
+        labels=assignments("--label", label),
+        relation=relation,
+        sheet=sheet,
+        encoding=encoding,
+        id_prefix=name,
+    )
+    workspace, every = Workspace.find(), read_cases(file, layout)
+    cases = [case for case in every if only in (None, case.relation)]
+    if len({case.relation for case in cases}) > 1:
+        raise InputError(
+            f"{file} holds both relations, and they are never pooled. Freeze one at a time: "
+            "--only equivalent, then --only supported under another name."
+        )
     pin = freeze_dataset(
         workspace,
         study_named("meaning"),
@@ -38,6 +61,8 @@ def freeze(
         training=training,
     )
     broken = sum(case.label == "broken" for case in cases)
+    if len(cases) < len(every):
+        print(f"Left out {len(every) - len(cases)} cases of the other relation.")
     print(f"Froze {len(cases)} cases, {broken} of them broken.\n{pin.sha256}  {pin.path}")
     print(f"Next: harness {'train' if training else 'ladder --design C2'} --dataset {name}")
 
