@@ -95,7 +95,7 @@ class MeaningStudy:
         support = answer["support"]
         deciding = [f for f in answer["findings"] if f["status"] == _GROUNDS.get(answer["verdict"])]
         return outcome | {
-            "support": None if support is None else round(support, 4),
+            "support": None if support is None else round(support, 6),
             "grounds": [_without_text(finding) for finding in deciding],
         }
 

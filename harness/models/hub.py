@@ -6,8 +6,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from harness.errors import InputError, UnavailableError
 
@@ -79,7 +81,13 @@ def describe(name: str) -> tuple[str, str]:
 
 
 def download(name: str, revision: str) -> Path:
-    """Announce the size, then fetch the needed files; the client draws progress on standard error."""
+    """Announce the size, then fetch the needed files, with progress on standard error."""
+    from tqdm import tqdm
+
+    def bar(file: str) -> Any:
+        """The client's own bar is not drawn from inside a notebook's kernel."""
+        return partial(tqdm, disable=file not in weights, ncols=88, mininterval=1)
+
     hub = _client()
     with _explained(name):
         info = hub.model_info(name, revision=revision, timeout=TIMEOUT_SECONDS)
@@ -93,5 +101,5 @@ def download(name: str, revision: str) -> Path:
         log.info("Downloading %s (%.0f MB), once.", name, size / 1e6)
         # Weights come last, so that an interrupted download never looks complete.
         for file in [file for file in needed if file not in weights] + weights:
-            path = hub.hf_hub_download(name, file, revision=revision)
+            path = hub.hf_hub_download(name, file, revision=revision, tqdm_class=bar(file))
     return Path(path).parent

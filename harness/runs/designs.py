@@ -5,6 +5,7 @@ that document and checks each of those digests; it never interprets the editable
 """
 
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from harness.errors import InputError, RefusedError
 from harness.runs.workspace import Workspace, check_name
 from harness.study import Design, ResolvedDesign, Study
 from harness.trust.digests import sha256
+from harness.trust.files import write_atomically
 from harness.trust.pins import read_checked
 from harness.trust.records import Model, explain
 from harness.trust.rulings import Pin
@@ -55,6 +57,20 @@ def load_design(workspace: Workspace, study: Study, name: str) -> Design:
         advice = "Restore the file and make your change in a new design, or move the pin by a ruling:"
         raise RefusedError(f"{error}\n{advice}\n  {pin_command(study, name)}") from None
     return Design(document, resolved, {key: sources[path] for key, path in resolved.files.items()})
+
+
+def require_new(workspace: Workspace, study: Study, name: str) -> None:
+    if check_name(name).casefold() in map(str.casefold, design_names(workspace, study)):
+        raise InputError(f"There is a design named {name} already. Choose another name.")
+
+
+def write_design(workspace: Workspace, study: Study, name: str, file: DesignFile) -> Path:
+    import tomli_w
+
+    require_new(workspace, study, name)
+    path = workspace.root / design_path(study, name)
+    write_atomically(path, tomli_w.dumps(file.model_dump(exclude_none=True)).encode())
+    return path
 
 
 def pin_command(study: Study, name: str) -> str:

@@ -1,6 +1,7 @@
 """Executing a workspace's notebook with papermill, in this very environment."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -8,17 +9,26 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+import nbformat
+import papermill
+from ipykernel.kernelspec import write_kernel_spec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from traitlets.config import Config
+
 from harness import errors
 from harness.runs.workspace import Workspace
 
 
+class QuietKernelManager(AsyncKernelManager):
+    """What cells print arrives as messages. The process's own streams carry only its death throes."""
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        await super().start_kernel(**options | {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL})
+
+
 def execute_notebook(workspace: Workspace, name: str, parameters: Mapping[str, Any]) -> bytes:
     """Run `notebooks/NAME.ipynb` and return the executed copy. Its standard error reaches ours."""
-    import nbformat
-    import papermill
-    from nbclient.exceptions import DeadKernelError
-    from traitlets.config import Config
-
     source = f"notebooks/{name}.ipynb"
     if not (workspace.root / source).is_file():
         raise errors.InputError(f"{source} is missing from the workspace.")
@@ -36,7 +46,7 @@ def execute_notebook(workspace: Workspace, name: str, parameters: Mapping[str, A
                 kernel_name="harness",
                 language="python",
                 progress_bar=False,
-                extra_arguments=["--log-level=CRITICAL"],  # A kernel that is interrupted logs tracebacks.
+                kernel_manager_class=QuietKernelManager,
                 stderr_file=sys.stderr,
                 config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             )
@@ -53,8 +63,6 @@ def execute_notebook(workspace: Workspace, name: str, parameters: Mapping[str, A
 
 def _register_kernel(folder: Path) -> None:
     """A kernel named `python3` could belong to another environment."""
-    from ipykernel.kernelspec import write_kernel_spec
-
     write_kernel_spec(folder / "kernels" / "harness")
     os.environ["JUPYTER_PATH"] = str(folder)
 

@@ -160,7 +160,7 @@ def test_ctrl_c_leaves_no_run(climbed, workspace):
         os.killpg(process.pid, signal.SIGINT)
         errors = process.communicate(timeout=60)[1]
     assert process.returncode == 130
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     assert not list(workspace.local.folder.rglob("*.json*"))
 
 

@@ -75,7 +75,7 @@ def test_unknown_names_list_the_valid_ones(workspace, cli):
     [
         (
             "role_check = true\nnormalise = true",
-            "exactly one setting of tiny; it changes role_check, normalise",
+            "exactly one setting of tiny; it changes normalise, role_check",
         ),
         ("role_check = false", "it changes none"),
         ("role_chek = true", "role_chek"),

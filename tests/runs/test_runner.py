@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -100,7 +101,7 @@ def test_a_published_run_holds_no_case_text_and_stands_without_the_local_one(wor
     run = recorded(workspace, "tiny2", "own")
     for _ in range(2):
         assert cli("publish", "latest").returncode == 0
-    workspace.local.ledger.unlink()
+    shutil.rmtree(workspace.local.folder)
     [published] = workspace.runs()
     assert published.record == run.record
     assert not any(b"ferry" in file.read_bytes() for file in published.folder.iterdir())
