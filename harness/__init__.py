@@ -6,6 +6,9 @@ telemetry.switch_off()
 
 # Each public name and its module. They load on first use, so that `import harness` costs nothing.
 _PUBLIC = {
+    "assert_kept": "harness.runs.integrations",
+    "check": "harness.runs.checking",
+    "mlflow_scorer": "harness.runs.integrations",
     "false_accept_rate": "harness.meaning.outcomes",
 }
 __all__ = list(_PUBLIC)

@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from harness.cli import conform, datasets, guards, ladder, pins, rulings, seals, training, viewing
+from harness.cli import (
+    checking,
+    conform,
+    datasets,
+    designs,
+    guards,
+    ladder,
+    pins,
+    rulings,
+    seals,
+    training,
+    viewing,
+)
 from harness.errors import HarnessError
 from harness.notices import show_notices
 
@@ -17,6 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(ladder.commands)
+app.add_typer(checking.commands)
+app.add_typer(designs.commands)
 app.add_typer(viewing.commands)
 app.add_typer(datasets.commands)
 app.add_typer(pins.commands)

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from harness.data.vocabulary import Dimension, Relation
 from harness.models.parser import ParserRef
@@ -85,8 +85,18 @@ class Settings(BaseModel):
     """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
     thresholds: dict[Relation, Thresholds] = {}
     """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
+    checker: str | None = Field(default=None, pattern=r"^([\w-]+/)*[\w-]+\.py:[A-Za-z_]\w*$")
+    """`file.py:function` in the workspace, which then gives every verdict in place of the rest."""
+
+    @field_validator("nli", mode="before")
+    @classmethod
+    def _pinned(cls, nli: object) -> object:
+        if isinstance(nli, str):
+            raise ValueError(f"a name pins no revision; `harness design new --nli {nli}` writes both")
+        return nli
 
     def files(self) -> dict[str, str]:
         """The files that the design depends on, relative to the workspace."""
         files = {"lexicon": f"frozen/lexicons/{self.lexicon}.toml"}
+        files |= {"checker": self.checker.partition(":")[0]} if self.checker else {}
         return files | ({"adapter": f"frozen/adapters/{self.adapter}.safetensors"} if self.adapter else {})

@@ -59,6 +59,8 @@ class MeaningStudy:
         from harness.meaning.settings import Settings
 
         settings = Settings.model_validate(design.resolved.settings)
+        if settings.checker:  # Whatever models a plug-in loads, we cannot see them.
+            return []
         nli, parser = settings.nli, settings.parser
         return [
             ModelUse(use="nli", name=nli.name, revision=nli.revision, licence=nli.licence),

@@ -13,6 +13,8 @@ from harness.meaning.comparing import Comparison
 from harness.meaning.entailment import EntailmentProver
 from harness.meaning.facts import Reading, Text
 from harness.meaning.lexicon import read_lexicon
+from harness.meaning.plugin import Plugin
+from harness.meaning.private_cache import PrivateCache
 from harness.meaning.proof import Obligation, Prover, Task
 from harness.meaning.records import Pair, Result, Span
 from harness.meaning.settings import Settings
@@ -57,7 +59,9 @@ class Verifier:
 
     def __init__(self, settings: Settings, files: Mapping[str, bytes], *, cache: Cache | None = None) -> None:
         self.settings = settings
-        self.checker = Checker(settings, read_lexicon(files["lexicon"]), cache=cache)
+        parses = PrivateCache(cache.path) if cache else None
+        self.checker = Checker(settings, read_lexicon(files["lexicon"]), cache=parses)
+        self.plugin = Plugin(settings.checker, files["checker"]) if settings.checker else None
         self.prover: Prover = (
             AdapterProver(settings, files["adapter"], cache=cache)
             if settings.adapter
@@ -65,6 +69,8 @@ class Verifier:
         )
 
     def check_many(self, pairs: Sequence[Pair]) -> list[Result]:
+        if self.plugin:
+            return self.plugin.check_many(pairs)
         refusals = {pair: _unreadable(pair) for pair in pairs}
         readable = [pair for pair, refusal in refusals.items() if refusal is None]
         raws = [text for pair in readable for text in (pair.reference, pair.rewrite)]
