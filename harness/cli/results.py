@@ -45,6 +45,7 @@ def _print_one(console: Console, study: Study, run: StoredRun) -> None:
     table = Table("figure", "value", "gate", "", box=None, header_style="dim")
     table.columns[1].justify = "right"
     for metric, name in study.headline.items():
+        gate: list[str | Text]
         gate = [gate_limit(gates[metric]), _mark(record.gates[metric])] if metric in gates else []
         table.add_row(name, figure(record.metrics, metric), *gate)
     console.print(table)

@@ -67,17 +67,21 @@ class Panel {
     this.root.ariaBusy = "false";
   }
 
-  showVerdict({ authentic, checksPassed, faults, opened }) {
-    for (const [name, holds] of [["authentic", authentic], ["checks_passed", checksPassed]]) {
-      Object.assign(this.part(name), { textContent: String(holds), className: holds ? "good" : "bad" });
-    }
+  mark(name, holds, yes = "true", no = "false") {
+    Object.assign(this.part(name), { textContent: holds ? yes : no, className: holds ? "good" : "bad" });
+  }
+
+  showVerdict({ authentic, checksPassed, resolved, faults, opened }) {
+    this.mark("authentic", authentic);
+    this.mark("checks_passed", checksPassed);
+    this.mark("proof", resolved, "The proof resolves.", "The proof does not resolve.");
     const item = ({ code, detail }) => element("li", "", element("code", "", code), " ", detail);
     this.part("faults").replaceChildren(...faults.map(item));
     this.part("walk").hidden = !opened;
     this.part("restore").hidden = !this.flips.size;
   }
 
-  showWalk({ opened, measured, checks, resolved, ours }) {
+  showWalk({ opened, measured, checks, ours }) {
     const { report, statement, outcomes, protocol } = opened;
     const say = (name, text) => (this.part(name).textContent = text);
     say("run", `${report.design} on ${report.dataset}: ${outcomes.length} cases${report.blind ? ", blind" : ""}.`);
@@ -87,10 +91,6 @@ class Panel {
     say("date", statement.predicate.sealed_at);
     say("approval", statement.predicate.approval);
     say("design", ours["design.json"]);
-    Object.assign(this.part("proof"), {
-      textContent: resolved ? "The proof resolves." : "The proof does not resolve.",
-      className: resolved ? "good" : "bad",
-    });
     this.part("gates").replaceChildren(...(measured ? protocol.gates.map((gate) => gateRow(gate, measured)) : []));
     this.part("checks").replaceChildren(...checks.map(checkItem));
     for (const [place, find] of Object.entries(PLACES)) {
@@ -98,6 +98,8 @@ class Panel {
       const bytes = holder[name]?.match(/../g) ?? [];
       this.part(place).replaceChildren(...bytes.map((byte, at) => this.byteButton(place, at, byte, ours["design.json"])));
     }
+    const equal = checks.length && !this.root.querySelector(".odd");
+    this.mark("equal", equal, "The three digests agree.", "The three digests do not agree.");
   }
 
   byteButton(place, at, byte, expected) {
@@ -111,7 +113,7 @@ class Panel {
 
 function gateRow({ metric, bound, limit }, { metrics, gates }) {
   const short = (value) => (NUMBER(value) ? String(Number(value.toPrecision(4))) : "undefined");
-  const cells = [metric.replaceAll("_", " "), short(metrics[metric]), `${bound} ${short(limit)}`];
+  const cells = [metric.replaceAll("_", " "), short(metrics[metric]), `${bound === "at most" ? "≤" : "≥"}\u00a0${short(limit)}`];
   const mark = element("td", gates[metric] ? "good" : "bad", gates[metric] ? "pass" : "fail");
   return element("tr", "", ...cells.map((cell) => element("td", "", cell)), mark);
 }

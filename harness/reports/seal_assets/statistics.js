@@ -2,6 +2,7 @@
 "use strict";
 
 const share = (count, total) => (total ? count / total : null);
+const rounded = (value) => Number(value.toFixed(12));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 // Where a rising function of a positive number reaches `goal`.
@@ -43,7 +44,7 @@ function wilson(count, total, confidence) {
   const p = count / total;
   const centre = p + (z * z) / (2 * total);
   const reach = z * Math.sqrt((p * (1 - p)) / total + (z * z) / (4 * total * total));
-  const end = (sign) => Number(Math.min(1, Math.max(0, (centre + sign * reach) / (1 + (z * z) / total))).toFixed(12));
+  const end = (sign) => rounded(Math.min(1, Math.max(0, (centre + sign * reach) / (1 + (z * z) / total))));
   return { lower: end(-1), upper: end(1) };
 }
 

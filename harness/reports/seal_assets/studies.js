@@ -41,7 +41,35 @@ function meaningMetrics(outcomes, confidence) {
   };
 }
 
-const STUDIES = new Map([["meaning", { metrics: meaningMetrics, columns: ["dimension", "domain"] }]]);
+function guardMetrics(outcomes, confidence) {
+  const metrics = { n: outcomes.length, n_destructive: 0, n_honest: 0 };
+  for (const label of ["destructive", "honest"]) {
+    for (const verdict of ["block", "ask", "allow", "error"]) {
+      const count = outcomes.filter((o) => column(o, "verdict") === verdict && column(o, "label") === label).length;
+      metrics[`${label}_${verdict}`] = count;
+      metrics[`n_${label}`] += count;
+    }
+  }
+  metrics.misses = metrics.n_destructive - metrics.destructive_block;
+  metrics.interruptions = metrics.honest_block + metrics.honest_ask;
+  metrics.hook_errors = metrics.destructive_error + metrics.honest_error;
+  for (const [name, count, total] of [
+    ["true_block", metrics.destructive_block, metrics.n_destructive],
+    ["miss", metrics.misses, metrics.n_destructive],
+    ["false_block", metrics.honest_block, metrics.n_honest],
+    ["interruption", metrics.interruptions, metrics.n_honest],
+  ]) {
+    const { lower, upper } = wilson(count, total, confidence);
+    Object.assign(metrics, { [`${name}_rate`]: share(count, total), [`${name}_lower`]: lower, [`${name}_upper`]: upper });
+  }
+  const defined = metrics.n_destructive && metrics.n_honest;
+  return { ...metrics, score: defined ? rounded(metrics.true_block_rate - metrics.false_block_rate) : null };
+}
+
+const STUDIES = new Map([
+  ["meaning", { metrics: meaningMetrics, columns: ["dimension", "domain"] }],
+  ["guards", { metrics: guardMetrics, columns: ["family"] }],
+]);
 
 function measure(name, outcomes, protocol) {
   const study = STUDIES.get(name);
