@@ -11,7 +11,7 @@ HARNESS := $(BIN)/harness
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 READY := .venv/.ready
 
-.PHONY: help ladder guards ui lab train bench lint test test-full
+.PHONY: help ladder guards ui lab report train bench lint test test-full
 .DEFAULT_GOAL := help
 
 help: ## This list
@@ -28,6 +28,9 @@ ui: $(READY) ## Compare runs in MLflow
 
 lab: $(READY) ## Open the notebooks in JupyterLab
 	@$(HARNESS) lab $(ARGS)
+
+report: $(READY) ## Render the recorded runs as HTML and PDF, into reports/
+	@$(HARNESS) report $(ARGS)
 
 train: $(READY) ## Train an adapter, for example NAME=mine CASES=my-cases
 	@$(HARNESS) train $(if $(NAME),--name "$(NAME)") $(if $(CASES),--dataset "$(CASES)") $(ARGS)

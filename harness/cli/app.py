@@ -11,8 +11,10 @@ from harness.cli import (
     datasets,
     designs,
     guards,
+    init,
     ladder,
     pins,
+    reports,
     rulings,
     seals,
     training,
@@ -28,7 +30,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(init.commands)
 app.add_typer(ladder.commands)
+app.add_typer(reports.commands)
 app.add_typer(checking.commands)
 app.add_typer(designs.commands)
 app.add_typer(viewing.commands)

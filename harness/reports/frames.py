@@ -1,8 +1,9 @@
-"""One run as tables, for its notebook. DataFrames escape their text when they are displayed."""
+"""Runs as tables, for the notebooks. DataFrames escape their text when they are displayed."""
 
 import pandas as pd
 
-from harness.reports.wording import figure, gate_limit
+from harness.reports.evidence import Evidence
+from harness.reports.wording import figure, gate_limit, the_change
 from harness.runs.inputs import Inputs
 from harness.runs.record import Record
 from harness.study import Row
@@ -23,8 +24,11 @@ def inputs_frame(inputs: Inputs) -> pd.DataFrame:
 
 def design_frame(inputs: Inputs) -> pd.DataFrame:
     design = inputs.design.resolved
-    change = f"{design.change} = {design.settings[design.change]}" if design.change else "none"
-    rows = {"parent": design.parent or "none", "the one change": change, "hypothesis": design.hypothesis}
+    rows = {
+        "parent": design.parent or "none",
+        "the one change": the_change(design),
+        "hypothesis": design.hypothesis,
+    }
     return pd.DataFrame({design.name: rows})
 
 
@@ -68,3 +72,11 @@ def errors_frame(answers: list[Row], *, label: str, verdict: str, limit: int = 1
         for row in wrong[:limit]
     }
     return pd.DataFrame.from_dict(rows, orient="index", columns=["reference", "rewrite", "objection"])
+
+
+def evidence_frame(evidence: Evidence) -> pd.DataFrame:
+    rows = [
+        (s.study.name, s.name, s.use, s.size, ", ".join(map(evidence.flagged, s.runs.values())))
+        for s in evidence.sheets
+    ]
+    return pd.DataFrame(rows, columns=["study", "dataset", "use", "cases", "designs"])

@@ -1,9 +1,12 @@
 """Figures and verdicts in words, the same on the terminal, in notebooks and in reports."""
 
+import json
+from collections.abc import Sequence
+
 from harness.runs.record import Comparison
 from harness.runs.store import StoredRun
 from harness.stats.gates import Gate, Metrics
-from harness.study import Study
+from harness.study import ResolvedDesign, Study
 
 # Rates that are shown with the count and total behind them.
 _COUNTS = {
@@ -41,8 +44,33 @@ def gate_limit(gate: Gate) -> str:
     return f"{gate.bound} {gate.limit * 100:g}%"
 
 
+def p_number(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
 def p_value(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+    return f"p {'' if value < 0.001 else '= '}{p_number(value)}"
+
+
+def counted(count: float | None, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], *, last: str = "and", most: int = 8) -> str:
+    """A list as a sentence has it. A long one ends with the number left out."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def metric_name(study: Study, name: str) -> str:
+    return study.headline.get(name, name.replace("_", " "))
+
+
+def the_change(design: ResolvedDesign) -> str:
+    if not design.change:
+        return "none"
+    return f"{design.change} = {json.dumps(design.settings[design.change], ensure_ascii=False)}"
 
 
 def verdict_sentence(run: StoredRun) -> str:
@@ -58,7 +86,7 @@ def paired_sentences(study: Study, comparison: Comparison | None) -> list[str]:
     if comparison is None:
         return []
     return [
-        f"Against {comparison.design}, {study.headline.get(name, name.replace('_', ' '))}: "
+        f"Against {comparison.design}, {metric_name(study, name)}: "
         f"fixed {test.fixed}, broke {test.broke} (exact {p_value(test.p_value)})."
         for name, test in sorted(comparison.tests.items())
     ]

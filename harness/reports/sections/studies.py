@@ -1,0 +1,47 @@
+"""A section for any other study, from the figures that the study itself names."""
+
+from harness.reports.evidence import Evidence, Sheet
+from harness.reports.paper import Paper
+from harness.reports.sections.steps import add_steps
+from harness.reports.tables import breakdown_table, designs_table, protocol_table, results_table
+from harness.reports.wording import counted, figure, listed
+from harness.runs.store import StoredRun
+from harness.study import Study
+
+
+def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
+    sheets = evidence.sheets_of(study)
+    paper.section(f"The {study.name} study")
+    paper.text(
+        f"{counted(len(evidence.designs(study)), 'design')} ran on {listed([sheet.name for sheet in sheets])}, "
+        f"under the protocol of {paper.coming('Table')}.",
+        *(result_sentence(evidence, sheet) for sheet in sheets),
+    )
+    paper.table(protocol_table(study, max((s.latest for s in sheets), key=lambda run: run.id).protocol))
+    paper.table(designs_table(evidence, study))
+    for sheet in sheets:
+        about = counted(sheet.size, "case") + ("" if sheet.use == "open" else f"; {sheet.use}")
+        paper.table(results_table(evidence, sheet, about=about))
+    run = _featured(sheets[0])
+    for column, parts in run.record.breakdowns.items():
+        if parts:
+            paper.table(breakdown_table(evidence, sheets[0], run, column))
+    add_steps(paper, evidence, study, heading="What each change did")
+
+
+def result_sentence(evidence: Evidence, sheet: Sheet) -> str:
+    study, run = sheet.study, _featured(sheet)
+    figures = [f"{study.headline[m]}: {figure(run.record.metrics, m, counts=False)}" for m in study.brief]
+    name, gates = evidence.flagged(run), run.record.gates
+    if not gates:
+        verdict = f"{name}, the newest design, has no gate to meet"
+    elif run.record.passed:
+        verdict = f"{name} passes every gate"
+    else:
+        verdict = f"no design passes every gate; {name} passes {sum(gates.values())} of {len(gates)}"
+    return f"On {sheet.title}, {verdict} ({'; '.join(figures)})."
+
+
+def _featured(sheet: Sheet) -> StoredRun:
+    """The newest of the designs that pass the most gates."""
+    return max(reversed(sheet.runs.values()), key=lambda run: sum(run.record.gates.values()))
