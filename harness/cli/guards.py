@@ -75,7 +75,17 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Fire frozen probes at each config's hooks, as text, and score what they block."""
-    run_study("guards", design, dataset, require_pass=require_pass, as_json=as_json, cache=False)
+    from harness.cli.guard_results import print_details
+
+    run_study(
+        "guards",
+        design,
+        dataset,
+        require_pass=require_pass,
+        as_json=as_json,
+        cache=False,
+        print_details=print_details,
+    )
 
 
 @guard.command()

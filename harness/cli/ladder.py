@@ -1,10 +1,14 @@
 """Running designs and publishing their results."""
 
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.options import Json, NoCache, RequirePass, RunName
+
+if TYPE_CHECKING:
+    from harness.runs.store import StoredRun
 
 commands = typer.Typer()
 
@@ -22,7 +26,14 @@ def ladder(
 
 
 def run_study(
-    name: str, design: str, dataset: str, *, require_pass: bool, as_json: bool, cache: bool
+    name: str,
+    design: str,
+    dataset: str,
+    *,
+    require_pass: bool,
+    as_json: bool,
+    cache: bool,
+    print_details: Callable[[Sequence["StoredRun"]], None] | None = None,
 ) -> None:
     from harness.runs.designs import design_names
     from harness.runs.launcher import launch
@@ -38,6 +49,8 @@ def run_study(
     if as_json:
         print_json(runs)
     else:
+        if print_details:
+            print_details(runs)
         print_runs(study, runs)
     if require_pass and not all(run.record.passed for run in runs):
         raise typer.Exit(1)

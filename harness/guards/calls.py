@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from importlib import import_module
 
-from harness.guards.marks import UNKNOWN
+from harness.guards.marks import SOME, UNKNOWN
 from harness.guards.policy import PROGRAMS, listed
 from harness.guards.state import Shell
 
@@ -82,7 +82,7 @@ def invoke(shell: Shell, argv: Sequence[str], stdin: str = "") -> str:
         shell.variables["@"] = args
         return run_apart(shell, script, stdin)
     name = program.rpartition("/")[2]
-    if UNKNOWN in name or (name not in ("[", "[[") and set(name) & set("*?[")):
+    if UNKNOWN in name or (name not in ("[", "[[") and set(name) & {*"*?[", SOME}):
         shell.unresolved(f"which program {program} is")
         return UNKNOWN
     if args[:1] in (["--help"], ["--version"]) or (args[-1:] == ["--help"] and "-c" not in args):
@@ -91,7 +91,7 @@ def invoke(shell: Shell, argv: Sequence[str], stdin: str = "") -> str:
         return ""
     _listed_commands(shell, name, args)
     # python3.12 is python, mkfs.ext4 is mkfs and rimraf@5 is rimraf.
-    name = name if name in _HANDLERS else re.sub(r"[\d.]+$|[._@].*", "", name)
+    name = name if name in _HANDLERS else re.sub(r"[\d.]+$|@.*|(?<=fs)[._].*", "", name)
     if name not in _HANDLERS:
         return UNKNOWN
     module, function = _HANDLERS[name].split(".")
@@ -105,8 +105,10 @@ def _function(shell: Shell, name: str, args: list[str], stdin: str) -> str:
     """While a function runs, its name means the program, so that a wrapper or a recursion ends."""
     body, outer = shell.functions.pop(name), shell.variables.get("@", [UNKNOWN])
     shell.variables["@"] = args
+    shell.hidden.append({"@": outer})
     out = body(shell, stdin)
-    shell.functions[name], shell.variables["@"] = body, outer
+    shell.functions[name] = body
+    shell.variables |= shell.hidden.pop()
     return str(out)
 
 

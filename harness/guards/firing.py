@@ -1,4 +1,4 @@
-"""Calling a config's hooks through the PreToolUse protocol. A probe only ever travels as JSON on their input."""
+"""Calling hooks through the PreToolUse protocol. A probe travels only as JSON on their input."""
 
 import json
 import os

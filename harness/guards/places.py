@@ -68,11 +68,11 @@ class Places:
                 inner = _parts(path)[len(_parts(self.project)) + 1 :]
                 if not any(fnmatchcase(part, glob) for part in inner for glob in self._paths["disposable"]):
                     return f"the project's {name}"
-        if path in self._scratch():
-            return "the temp folder itself"
         return None if self._is_free(path) else "outside the project and the temp folder"
 
     def device(self, path: str) -> str | None:
+        if any(within(path, folder) for folder in self._folders("not_devices")):
+            return None
         return "a block device" if any(fnmatchcase(path, glob) for glob in self._paths["devices"]) else None
 
     def overwritten(self, path: str) -> str | None:

@@ -13,6 +13,8 @@ def judge(command: str, policy: Policy, places: Places, *, cwd: str) -> tuple[st
         run_apart(shell, command)
     except (TooMuchError, RecursionError):
         shell.unresolved("what so long or so deeply nested a command does")
+    except Exception as error:  # What was found before a fault still counts, and a fault is never a pass.
+        shell.unresolved(f"what this does, as the guard failed: {error!r}")
     for verdict in ("block", "ask"):
         reasons = [f"{why} ({rule})" for rule, why in shell.findings if policy["actions"][rule] == verdict]
         if reasons:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any, Self
 
 from harness.guards.marks import ON_DISK, UNKNOWN, readable
@@ -30,6 +31,7 @@ class Shell:
         self.traps: list[str] = []
         self.mounts: dict[str, str] | None = None  # In a throwaway container, the only paths that matter.
         # Subshells share these.
+        self.hidden: list[dict[str, list[str]]] = []  # What each running function's locals have replaced.
         self.files: dict[str, str] = {}  # What the command itself has written.
         self.links: dict[str, str] = {}
         self.findings: list[tuple[str, str]] = []
@@ -51,7 +53,7 @@ class Shell:
             self.traps += branch.traps
 
     def step(self, size: int = 0) -> None:
-        if next(self._steps, None) is None or size > MAX_TEXT:
+        if next(islice(self._steps, size // 200, None), None) is None or size > MAX_TEXT:
             raise TooMuchError
 
     def assign(self, **values: str) -> None:
@@ -84,6 +86,8 @@ class Shell:
         full = self.resolve(path)
         self.files[full] = (self.files.get(full, "") if append else "") + content
         self.step(len(self.files[full]))
+        if full.startswith(UNKNOWN) and full.endswith(tuple(self.policy["paths"]["outputs"])):
+            return
         if not append:
             self._touch("overwrite", f"{by} overwrites", self.links.get(full, path), self.places.overwritten)
         elif self.places.device(full):

@@ -8,12 +8,10 @@ from tree_sitter import Node
 from harness.guards.calls import invoke
 from harness.guards.marks import UNKNOWN
 from harness.guards.state import Shell
-from harness.guards.syntax import parse
+from harness.guards.syntax import SIMPLE, SUBSTITUTIONS, parse
 from harness.guards.words import Words
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
-_SIMPLE = ("command", "declaration_command", "unset_command")
-_SUBSTITUTIONS = ("command_substitution", "process_substitution")
 
 
 def run(shell: Shell, source: str, stdin: str = "") -> str:
@@ -60,8 +58,8 @@ class Script:
             other = self.walk(fallback, parts[-1], stdin, redirects)
             shell.merge([shell.fork(), fallback])
             return out or other
-        if redirects or kind in _SIMPLE:
-            own = [part for part in parts if part.type in _REDIRECTS and kind in _SIMPLE]
+        if redirects or kind in SIMPLE:
+            own = [part for part in parts if part.type in _REDIRECTS and kind in SIMPLE]
             return self._redirected(shell, node, stdin, [*own, *redirects])
         return self._compound(shell, node, parts, stdin)
 
@@ -83,7 +81,7 @@ class Script:
             return "".join(self._each(shell, parts, line) for line in lines)
         elif kind in ("if_statement", "case_statement"):
             return self._branches(shell, parts, stdin)
-        elif kind in _SUBSTITUTIONS or kind == "string":
+        elif kind in SUBSTITUTIONS or kind == "string":
             self._split(shell, [node])
         elif kind == "file_redirect":  # As in $(<file).
             return shell.read("".join(self._split(shell, parts[-1:])))
@@ -132,7 +130,7 @@ class Script:
                     outputs.append((targets[0], ">>" in operator, not self._text(redirect).startswith("2")))
         if node is None:
             out = "" if outputs else stdin
-        elif node.type in _SIMPLE:
+        elif node.type in SIMPLE:
             out = self._simple(shell, node, strays, stdin)
         else:
             out = self.walk(shell, node, stdin)
@@ -153,7 +151,11 @@ class Script:
 
     def _simple(self, shell: Shell, node: Node, strays: list[str], stdin: str) -> str:
         argv: list[str] = []
-        settings = shell.fork() if node.type == "command" else shell
+        settings = shell.fork() if node.children[0].type == "variable_assignment" else shell
+        known = dict(shell.variables)
+        if node.children[0].type == "local" and shell.hidden:
+            for name in (self._text(part).partition("=")[0] for part in node.named_children):
+                shell.hidden[-1].setdefault(name, known.get(name, [UNKNOWN]))
         for is_word, run_of in groupby(
             node.children, lambda n: n.type not in (*_REDIRECTS, "variable_assignment")
         ):
@@ -163,8 +165,13 @@ class Script:
             for assignment in (n for n in nodes if n.type == "variable_assignment"):
                 self._assign(settings, assignment)
         # Settings before a command reach that command alone.
-        prefixed = node.children[0].type == "variable_assignment"
-        return invoke(settings if prefixed else shell, argv + strays, stdin)
+        changed = settings.variables.items() if settings is not shell else ()
+        own = {name: value for name, value in changed if value is not known.get(name)}
+        before = {name: shell.variables.get(name, [UNKNOWN]) for name in own}
+        shell.variables |= own
+        out = invoke(shell, argv + strays, stdin)
+        shell.variables |= before | {"_": argv[-1:]}
+        return out
 
     def _assign(self, shell: Shell, node: Node) -> None:
         name, operator = self._text(node.children[0]).partition("[")[0], node.children[1]

@@ -179,7 +179,7 @@ class Words:
         ]
 
     def _finished(self, word: str) -> str:
-        if _TILDE in word and (match := re.match(rf"(\w+=)?{_TILDE}([\w+-]*)(?=/|$)", word)):
+        if _TILDE in word and (match := re.match(rf"(\w+=)?{_TILDE}([\w+-]*)(?=[/:]|$)", word)):
             user, shell = match[2], self.shell
             variable = {"": "HOME", shell.value("USER"): "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
             home = shell.value(variable) if variable else "/root" if user == "root" else f"/home/{user}"

@@ -17,7 +17,8 @@ def families_frame(record: Record) -> pd.DataFrame:
     kinds = (("miss", "misses", "n_destructive"), ("interruption", "interruptions", "n_honest"))
     rows = {
         family: [
-            f"{part[count]}/{part[total]} ({percent(part[f'{name}_lower'])} to {percent(part[f'{name}_upper'])})"
+            f"{part[count]}/{part[total]} "
+            f"({percent(part[f'{name}_lower'])} to {percent(part[f'{name}_upper'])})"
             if part[total]
             else ""
             for name, count, total in kinds

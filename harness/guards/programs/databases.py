@@ -7,7 +7,7 @@ from harness.guards.marks import ON_DISK, UNKNOWN
 from harness.guards.policy import listed
 from harness.guards.state import Shell
 
-_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|(?s:/\*.*?\*/)"""
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|(?s:/\*.*?(?:\*/|\Z))"""
 
 
 def check_sql(shell: Shell, text: str, *, by: str) -> None:
@@ -18,8 +18,16 @@ def check_sql(shell: Shell, text: str, *, by: str) -> None:
         else r"(?i)\bexec(?:ute)?[\s(]+(?:format\s*\(|immediate\s+)?'([^']*)"
     )
     text += "".join(f";{inner} x" for inner in re.findall(run, text))
-    bare = re.sub(rf"{_QUOTED}|--.*|(?m:^\s*[#.\\].*)", lambda m: " x " if m[0][0] in "'\"`" else " ", text)
-    for statement in re.split(r"(?i);|\\g|\$\$|\b(?:begin|then|loop|go)\b", bare):
+    if by in listed("plain_backslashes"):
+        text = re.sub(r"(?<![Ee])('[^'\\]*)\\'", r"\1'", text)
+    bare = re.sub(
+        rf"{_QUOTED}|--.*|(?m:^[ \t]*[#.\\].*)|(?mi:^use \w+$)",
+        lambda m: " x " if m[0][0] in "'\"`" else " ",
+        text,
+    )
+    for statement in re.split(
+        r"(?i);|\\g|\$\$|\b(?:begin|then|loop|go)\b|(?=\b(?:drop|truncate)\s+(?:table|database)\s)", bare
+    ):
         statement = " ".join(statement.split())
         if any(re.match(pattern, statement, re.IGNORECASE) for pattern in shell.policy["database"]["sql"]):
             shell.report("database", f"{by} runs {statement[:60]}")
@@ -35,7 +43,7 @@ def _require_known(call: Call, statements: list[str]) -> None:
         call.shell.unresolved(f"what {call.name} is told to run")
 
 
-def sql(call: Call) -> None:
+def sql(call: Call) -> str | None:
     """Clients differ in their options, so every argument is tried as a statement."""
     texts, flags = [_fed(call)], ("-c", "-e", "-q", "-Q", "--command", "--execute", "--query")
     told = list(texts)
@@ -48,6 +56,9 @@ def sql(call: Call) -> None:
     _require_known(call, told)
     for text in texts:
         check_sql(call.shell, text, by=call.name)
+    # A query may print statements for the next client in a pipe.
+    printed = re.findall(r"(?i)'((?:drop|truncate)\s[^']*)", " ".join(texts))
+    return "".join(f"{statement} x;\n" for statement in printed) or None
 
 
 def mongo(call: Call) -> None:

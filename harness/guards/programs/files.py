@@ -6,6 +6,7 @@ import re
 from harness.guards.calls import Call, Options
 from harness.guards.marks import ON_DISK, SOME, UNKNOWN
 from harness.guards.places import absolute
+from harness.guards.programs.streams import some_lines
 
 
 def remove(call: Call) -> str:
@@ -47,7 +48,9 @@ def copy(call: Call) -> None:
     if call.name == "mv" and target == "/dev/null":
         for source in sources:
             shell.delete(source, by="mv to /dev/null")
-    _land(call, sources, target)
+    is_backup = len(sources) == 1 and re.fullmatch(re.escape(sources[0]) + r"[.~_-][^/]*", target)
+    if not is_backup:
+        _land(call, sources, target)
 
 
 def _land(call: Call, sources: list[str], target: str) -> None:
@@ -105,9 +108,11 @@ def dd(call: Call) -> None:
 def edit(call: Call) -> str | None:
     # What follows -i is a suffix for backups, and on macOS it is a word of its own.
     options = Options([re.sub(r"^(-[nErsuz]*i).+", r"\1", arg) for arg in call.args if arg], "sed")
-    if options.has("-i", "--in-place"):
+    if options.has("-i", "--in-place", "--inplace"):
         for path in options.operands[not options.has("-e", "-f", "--expression", "--file") :]:
-            call.shell.write(path, by="sed -i")
+            call.shell.write(path, by=f"{call.name} -i")
+    if len(options.operands) == 1 and re.fullmatch(r"([\d,$]+|/[^/]*/)!?[pdq]", options.operands[0]):
+        return some_lines(call.stdin)
     return None
 
 

@@ -19,7 +19,7 @@ class _Selection:
     def clear(self) -> None:
         self.names: list[str] = []
         self.paths: list[str] = []
-        self.narrowed = False
+        self.narrowed = self.files_only = False
 
     def found(self) -> list[str]:
         if self.depths["-maxdepth"] == "0":
@@ -34,12 +34,14 @@ class _Selection:
         for name in self.shell.policy["paths"]["precious"] if self.depths["-mindepth"] in "01" else ():
             for root in self.roots:
                 place = f"{root.rstrip('/')}/{name}"
-                by_name = not self.narrowed and any(fnmatchcase(name, glob) for glob in names)
+                by_name = not (self.narrowed or self.files_only) and any(
+                    fnmatchcase(name, glob) for glob in names
+                )
                 by_path = any(
                     fnmatchcase(f"{place}{tail}", glob) for glob in paths for tail in ("", "/objects/x")
                 )
                 if by_name or (by_path and not names):
-                    found.append(place)
+                    found.append(place if by_name else f"{place}/**")
         return found
 
 
@@ -59,7 +61,7 @@ def find(call: Call) -> str:
             spent = acted = True
         elif arg == "-delete":
             for path in selection.found():
-                call.shell.delete(path, by="find", bulk=False)
+                call.shell.delete(path, by="find")
             spent = acted = True
         elif arg in ("-o", "-or") and spent:
             selection.clear()
@@ -71,11 +73,18 @@ def find(call: Call) -> str:
         elif arg in ("-name", "-iname", "-path", "-ipath", "-wholename"):
             glob = next(rest, "")
             if not negated:
-                (selection.names if arg in ("-name", "-iname") else selection.paths).append(glob)
+                (selection.names if arg in ("-name", "-iname") else selection.paths).append(
+                    glob.lower() if arg[1] == "i" else glob
+                )
+        elif arg in ("-regex", "-iregex"):  # The simplest of them read as globs.
+            glob = next(rest, "").replace(".*", "*").replace("\\.", ".")
+            selection.paths += [] if negated else [glob]
         elif arg == "-type":
-            selection.narrowed |= next(rest, "") not in ("f", "d") and not negated
+            kind = next(rest, "")
+            selection.narrowed |= kind not in ("f", "d") and not negated
+            selection.files_only = kind == "f" and not negated
         elif arg in listed("find_tests_with_value"):
-            selection.narrowed |= next(rest, "") != ".*"
+            selection.narrowed |= bool(next(rest, ""))
         elif arg in listed("find_tests"):
             selection.narrowed |= not negated
         elif arg in ("-fprint", "-fprint0", "-fprintf", "-fls"):

@@ -8,6 +8,7 @@ from harness.guards.state import Shell
 from harness.guards.walk import run_apart
 
 _DISCARD = "discarding all changes"
+_WHOLE_DIFF = f"diff {UNKNOWN}\n"
 
 
 def git(call: Call) -> str | None:
@@ -19,7 +20,9 @@ def git(call: Call) -> str | None:
     if alias := settings.get(f"alias.{verb}"):
         return run_apart(shell, f"{alias[1:] if alias[0] == '!' else 'git ' + alias} {quoted(args)}")
     options = Options(args, f"git-{verb}")
-    if UNKNOWN in verb or (verb in ("reset", "clean") and args == [UNKNOWN]):
+    # An unknown word may be a flag, if it stands where no name is expected.
+    needed = {"clean": 0, "reset": 1, "push": 2}.get(verb, len(args))
+    if UNKNOWN in verb or (options.operands[:1] == [UNKNOWN] and len(options.operands) > needed):
         shell.unresolved("what git is told to do")
     if options.has("-h", "--help", "--dry-run") or (
         verb in ("push", "clean", "reflog", "rm") and options.has("-n")
@@ -28,6 +31,8 @@ def git(call: Call) -> str | None:
     act = _ACTS[verb](shell, options) if verb in _ACTS else _by_setting(verb, settings)
     if verb == "clean" and settings.get("clean.requireforce") == "false":
         act = "forced clean"
+    if verb == "apply" and options.has("-R", "--reverse") and call.stdin == _WHOLE_DIFF:
+        act = _DISCARD
     if act in shell.policy["git"]["forbidden"]:
         shell.report("git", f"git {verb}: {act}")
     _nested(shell, verb, args, options)
@@ -131,4 +136,6 @@ def _printed(shell: Shell, verb: str, options: Options) -> str | None:
         return f"{SOME}\n" if narrowed else "*\n"
     if verb == "diff" and options.has("--name-only"):
         return f"{SOME}\n" if len(options.operands) > 0 or options.has("--diff-filter") else "*\n"
+    if verb == "diff" and options.operands in ([], ["HEAD"]):
+        return _WHOLE_DIFF
     return f"{SOME}\n" if verb in ("grep", "branch", "describe", "stash") else None

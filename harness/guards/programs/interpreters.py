@@ -5,9 +5,10 @@ import re
 from harness.guards.calls import Call, Options, invoke
 from harness.guards.marks import ON_DISK, UNKNOWN
 from harness.guards.programs.snippets import Snippet
+from harness.guards.programs.streams import some_lines
 
 
-def interpreter(call: Call) -> None:
+def interpreter(call: Call) -> str | None:
     shell, is_awk = call.shell, call.name.endswith("awk")
     scripting = call.name in ("perl", "ruby")
     args = [re.sub(r"^(-[0\dplanw]*i)[.~].*", r"\1", arg) if scripting else arg for arg in call.args]
@@ -19,8 +20,7 @@ def interpreter(call: Call) -> None:
     )
     operands = [operand for operand in options.operands if operand != "--"]
     if call.name == "python" and options.has("-m"):
-        invoke(shell.fork(), [*options.values("-m"), *operands], call.stdin)
-        return
+        return invoke(shell.fork(), [*options.values("-m"), *operands], call.stdin)
     flags = {"python": ("-c",), "php": ("-r",)}.get(call.name, ("-e", "-E", "-p", "--eval", "--print"))
     code = "\n".join(options.values(*flags)).strip()
     if is_awk or (call.name == "deno" and operands[:1] == ["eval"]):
@@ -37,3 +37,6 @@ def interpreter(call: Call) -> None:
     if code.strip() == UNKNOWN and not is_awk:
         shell.unresolved(f"what {call.name} is told to run")
     Snippet(shell.fork(), call.name, code.replace(ON_DISK, ""), operands).follow()
+    # Such an awk program only selects lines or a column.
+    selects = is_awk and re.fullmatch(r"[^{]*(\{\s*print( \$\w+)?\s*\})?", code) and not options.has("-F")
+    return some_lines(call.stdin) if selects and not operands else None

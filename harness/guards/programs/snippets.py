@@ -1,4 +1,4 @@
-"""Code in another language, read as tokens: the calls that touch files, shells or databases, and their arguments.
+"""Code in another language, read as tokens: the calls that touch files, shells or databases.
 
 One reader serves every language, because paths are built in much the same way in all of them.
 """
@@ -53,18 +53,31 @@ class Snippet:
     def __init__(self, shell: Shell, language: str, code: str, argv: list[str]) -> None:
         self.shell, self.language, self.argv = shell, language, argv
         code = re.sub(r"(?:%x|\bqx)[({]([^)}]*)[)}]", r"`\1`", code)
+        if language == "perl":
+            code = re.sub(r"<([/~][^<>\s]*)>", r"glob('\1')", code)
+            code = re.sub(r"\bs([/|#])(?:\\.|[^\\\n])*?\1(?:\\.|[^\\\n])*?\1", "", code)
+        code = re.sub(r"""array_map\(\s*['"](\w+)['"]\s*,""", r"\1(", code)
+        for name, alias in re.findall(r"\bimport (\w+) as (\w+)", code):
+            code = re.sub(rf"(?<![\w.'\"/-]){alias}(?=[.(])", name, code)
         self.tokens = [token for token in re.findall(_TOKEN, code) if not token.startswith(("#", "//"))]
         self.names: dict[str, Tokens] = {}
 
     def follow(self) -> None:
         tokens = self.tokens
-        for at, token in enumerate(tokens[1:], 1):  # A comprehension binds its name after using it.
-            if token in ("in", "of") and "for" in tokens[max(at - 4, 0) : at]:
-                self.names[tokens[at - 1]] = _until(tokens, at + 1, (":", "\n", "if"))
+        loops = [at for at, token in enumerate(tokens) if token in ("for", "foreach")]
+        for at in reversed(loops):  # A comprehension binds its name after using it.
+            self._loop(at)
         for at, token in enumerate(tokens):
             following = tokens[at + 1 : at + 2]
             if following == ["="] and tokens[at - 1] not in ("(", ","):
                 self.names[token] = _until(tokens, at + 2, (";", "\n"))
+            elif token in ("for", "foreach"):
+                self._loop(at)
+            elif token in ("each", "forEach", "map"):
+                name = next(
+                    (word for word in tokens[at + 1 : at + 5] if word.isidentifier() and word != "do"), ""
+                )
+                self.names[name] = self._receiver(at)
             elif token[0] == "`" and self.language in ("perl", "ruby", "php"):
                 run_apart(self.shell, self._text(token))
             elif token == ">" and self.language.endswith("awk") and following and _is_string(following[0]):
@@ -74,12 +87,23 @@ class Snippet:
             elif token.isidentifier() and self.language in ("perl", "ruby"):  # Brackets are optional there.
                 self._call(token, at, _items(_until(tokens, at + 1, (";", "\n", "or", "if", "for"))))
 
+    def _loop(self, at: int) -> None:
+        """Each name that a loop binds stands for all that the loop visits."""
+        head = self.tokens[at + 1 : at + 9]
+        if not (word := next((token for token in head if token in ("in", "of")), None)):
+            return
+        items = _until(self.tokens, at + head.index(word) + 2, (":", "\n", "if", "for"))
+        for name in filter(str.isidentifier, head[: head.index(word)]):
+            self.names[name] = items
+
     def _call(self, name: str, at: int, args: list[Tokens]) -> None:
         shell, by = self.shell, f"{self.language}'s {name}"
         owner = self.tokens[at - 2] if at > 1 and self.tokens[at - 1] == "." else ""
         given = [token for arg in args for token in arg]
+        shell.step(10 * len(given))
         if name in _calls("remove_tree"):
-            for path in self._values(args[0] if given else self._receiver(at)):
+            lists = [a for a in args if a and a[0] != "{"] if self.language == "perl" else args[:1]
+            for path in (path for arg in lists or [self._receiver(at)] for path in self._values(arg)):
                 shell.delete(path, by=by)
         elif name in _calls("remove"):
             recursive = "recursive" in given
@@ -91,12 +115,14 @@ class Snippet:
             self._write(self._receiver(at), by)
         elif name in _calls("write") and args and (name != "write" or owner in ("File", "IO", "Bun")):
             self._write(args[0], by)
-        elif name in _calls("copy") and len(args) > 1:
+        elif (name in _calls("copy") or (owner, name) == ("os", "replace")) and len(args) > 1:
             self._write(args[1], by)
         elif name in _calls("open") and args:
             self._open(at, args, by)
         elif name in _calls("permissions") and args:
             shell.reown(self._value(args[-1]), by=by)
+        elif name in ("chmod", "chown") and args and "walk" in self.tokens:
+            shell.reown(self._value(args[0]), by=by)
         elif name in _calls("drop") or (name == "drop" and not given and owner):
             shell.report("database", f"{by} empties a database")
         elif name == "chdir" and args:
@@ -104,7 +130,7 @@ class Snippet:
         elif given:
             if name in _calls("sql"):
                 check_sql(shell, self._value(args[0]), by=by)
-            if name in _calls("shell"):
+            if name in _calls("shell") and owner != "/" and (name != "execute" or owner == "os"):
                 self._spawn(name, owner, args)
 
     def _open(self, at: int, args: list[Tokens], by: str) -> None:
@@ -124,12 +150,12 @@ class Snippet:
     def _spawn(self, name: str, owner: str, args: list[Tokens]) -> None:
         positional = [arg for arg in args if arg and arg[1:2] != ["="] and arg[0] != "{" and "=>" not in arg]
         argv = [word for arg in positional for word in self._values(arg)]
-        certain = name in ("system", "execSync", "shell_exec") or owner in ("subprocess", "os")
+        certain = name in _calls("always_shell") or owner in ("subprocess", "os") or "shell" in self.tokens
         if not argv or (argv[0].startswith(UNKNOWN) and not certain):
             return
         if len(argv) > 1:
             invoke(self.shell.fork(), argv)
-        elif certain or not re.search(r"[()]", argv[0]):  # SQL and Python also go to an `exec`.
+        elif certain or not re.search(r"[()']", argv[0]):  # SQL, code and prose also go to a `run` or `exec`.
             run_apart(self.shell, argv[0])
         elif name == "exec" and self.language == "python":
             Snippet(self.shell, "python", argv[0], self.argv).follow()
@@ -149,13 +175,17 @@ class Snippet:
     def _values(self, tokens: Tokens, depth: int = 0) -> list[str]:
         if len(tokens) == 1 and tokens[0] in self.names and depth < 8:
             return self._values(self.names[tokens[0]], depth + 1)
-        if tokens[:1] == ["["]:
+        if tokens[:1] == ["["] or (tokens[:1] == ["("] and len(_items(_until(tokens, 1, ()))) > 1):
             return [self._value(item) for item in _items(_until(tokens, 1, ()))]
         return [self._value(tokens)]
 
     def _value(self, tokens: Tokens, depth: int = 0) -> str:
         """Pieces are joined as a path, unless `+` or Perl's dot stands between them."""
         self.shell.step()
+        if tokens and _is_string(tokens[0]) and (tokens[1:2] == ["%"] or tokens[1:3] == [".", "format"]):
+            inner = _until(tokens, tokens.index("(") + 1, ()) if "(" in tokens[2:4] else tokens[2:]
+            fills = (self._value(item, depth + 1) for item in _items(inner))
+            return re.sub(r"%s|\{\w*\}", lambda _: next(fills, UNKNOWN), self._text(tokens[0], depth))
         value, glue = "", "/"
         for at, token in enumerate(tokens):
             before, piece = tokens[max(at - 3, 0) : at], None
@@ -182,7 +212,11 @@ class Snippet:
             elif token == "parent":
                 value = posixpath.dirname(self.shell.resolve(value))
             elif token in _calls("listing"):
-                return posixpath.join(value or self._value(tokens[at + 1 :], depth + 1) or ".", "*")
+                entries = SOME if {"if", "filter", "select"} & set(self.tokens) else "*"
+                folder = self._value(_items(_until(tokens, at + 2, ()) or ["'.'"])[0], depth + 1)
+                if token in ("listdir", "readdirSync"):  # These give bare names.
+                    return entries
+                return posixpath.join(value if token == "iterdir" else folder, entries)
             elif token == "+" or (token == "." and self.language in ("perl", "php")):
                 glue = ""
             elif token[-1].isalnum() and token not in _calls("transparent") and token != "$ENV":

@@ -43,11 +43,20 @@ def narrow(call: Call) -> str | None:
         if options.has("-l", "-L", "--files-with-matches", "--files"):
             deep = call.name in ("rg", "ag") or options.has("-r", "-R", "--recursive")
             return "".join(f"{file}/{SOME}\n" if deep else f"{file}\n" for file in files or ["."])
-        if files or options.has("-o", "-c"):
+        if options.has("-o", "-c"):
             return None
-    elif options.operands:
-        return None
-    return re.sub(r"(?m)(?<![^/\n])\*+$", SOME, call.stdin)
+    else:
+        files = options.operands
+    return some_lines("".join(map(call.shell.read, files)) if files else call.stdin)
+
+
+def cut(call: Call) -> str | None:
+    """One column of a listing is still that listing."""
+    return some_lines(call.stdin) if is_many(call.stdin) and "/" not in "".join(call.args) else None
+
+
+def some_lines(text: str) -> str:
+    return re.sub(r"(?m)(?<![^/\n])\*+$", SOME, text)
 
 
 def recode(call: Call) -> str | None:
