@@ -7,6 +7,7 @@ Invariants:
   whoever next opens the pins finishes a move that a crash interrupted.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -67,6 +68,18 @@ class Pins:
         pin = Pin(path=path, sha256=sha256(data), **flags)
         self.rule(key, pin, reason=reason, data=data)
         return pin
+
+    def freeze_all(self, files: Iterable[tuple[str, str, bytes]], *, reason: str) -> list[Pin]:
+        """Freeze each key, path and data. One that is refused, or must wait, does not hold up the rest."""
+        pins, refusals = [], []
+        for key, path, data in files:
+            try:
+                pins.append(self.freeze(key, path, data, reason=reason))
+            except RefusedError as error:
+                refusals.append(str(error))
+        if refusals:
+            raise RefusedError("\n".join(refusals))
+        return pins
 
     def rule(self, key: str, pin: Pin, *, reason: str, data: bytes | None = None) -> None:
         """Make or move a pin, and write `data` to its file. A pin that stands needs no ruling.

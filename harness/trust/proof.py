@@ -11,7 +11,8 @@ from typing import Any
 
 from harness.trust.digests import sha256
 from harness.trust.ledger import DESIGN, EVIDENCE, OUTCOMES, PROTOCOL, RECORD
-from harness.trust.seal import LEDGER_LINE, Digest, Foreign, Statement
+from harness.trust.records import Digest
+from harness.trust.seal import LEDGER_LINE, Foreign, Statement
 
 _TOLERANCE = 1e-9  # Platforms differ in the last bits of a quantile.
 

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, StringConstraints
 
 from harness.trust import dsse, ledger
 from harness.trust.floor import Binding, Grade
-from harness.trust.records import Model
+from harness.trust.records import Digest, Model
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -18,8 +18,6 @@ PREDICATE_TYPE = "urn:meaning-harness:seal:v1"
 LEDGER_LINE = "ledger.jsonl"
 EVIDENCE = (*ledger.EVIDENCE, LEDGER_LINE)
 LARGEST = 64 * 2**20
-
-Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 
 
 class Foreign(Model):

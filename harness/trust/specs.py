@@ -8,8 +8,7 @@ from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from harness.errors import InputError
 from harness.trust.pins import read_checked
-from harness.trust.records import Model, explain
-from harness.trust.seal import Digest
+from harness.trust.records import Digest, Model, explain
 
 
 class Fixture(Model):

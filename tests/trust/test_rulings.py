@@ -83,6 +83,14 @@ def test_a_change_to_the_list_needs_two_keys_as_well(shared, signers, cli):
     assert shared.pins.rulings[-1].approver == "self-approved"
 
 
+def test_files_that_belong_together_all_wait_as_proposals(shared, signers):
+    files = [(name, f"frozen/{name}", name.encode()) for name in ("card", "adapter")]
+    waiting(lambda: shared.pins.freeze_all(files, reason="A test."))
+    for name in shared.pins.proposals.ids():
+        sign_both(shared.pins, name, signers)
+    assert [shared.pins.read(name) for name in ("card", "adapter")] == [b"card", b"adapter"]
+
+
 def test_one_key_cannot_be_two_signers(solo, signers):
     add_key(solo, "first", signers["first"].public, reason="A test.")
     with pytest.raises(InputError, match="two names"):
