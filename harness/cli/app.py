@@ -1,5 +1,8 @@
 """The command tree, and the one place where errors become messages and exit codes."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 
@@ -17,6 +20,7 @@ from harness.cli import (
     reports,
     rulings,
     seals,
+    stability,
     training,
     viewing,
 )
@@ -42,10 +46,15 @@ app.add_typer(rulings.commands)
 app.add_typer(conform.commands)
 app.add_typer(seals.commands)
 app.add_typer(training.commands)
+app.add_typer(stability.commands)
 app.add_typer(guards.commands)
 
 
 def run() -> None:
+    # Pydantic's search for plugins and the garbage collector would be a quarter of a quick command's time.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as on Ctrl-C.
     try:

@@ -35,6 +35,8 @@ def run_study(
     cache: bool,
     print_details: Callable[[Sequence["StoredRun"]], None] | None = None,
 ) -> None:
+    from harness.errors import InputError
+    from harness.runs.datasets import dataset_pin
     from harness.runs.designs import design_names
     from harness.runs.launcher import launch
     from harness.runs.studies import study_named
@@ -42,6 +44,10 @@ def run_study(
 
     workspace, study = Workspace.find(), study_named(name)
     designs = design_names(workspace, study) if design == "all" else design.split(",")
+    if design == "all" and (pin := dataset_pin(workspace, study, dataset)).blind and not pin.spent:
+        raise InputError(
+            f"Each design scored on {dataset} is an exposure of that blind set. Name the designs."
+        )
     runs = list(launch(workspace, study, designs, dataset, cache=cache))
 
     from harness.cli.results import print_json, print_runs

@@ -1,8 +1,5 @@
 """Making and checking pins."""
 
-import atexit
-import gc
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -63,11 +60,6 @@ def verify(
     ] = None,
 ) -> None:
     """Check every pinned file, the journal of rulings and the ledgers."""
-    # This runs in hooks and CI. The search for plugins and the collector would be a quarter of its time.
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
-    gc.disable()
-    atexit.register(gc.freeze)
-
     from harness.runs.audit import audit
     from harness.runs.workspace import Workspace
     from harness.trust.rulings import approval_sentence

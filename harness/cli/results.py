@@ -19,7 +19,8 @@ from harness.trust.rulings import approval_sentence
 def print_json(runs: Sequence[StoredRun]) -> None:
     """One object a run, each on its own line."""
     for run in runs:
-        fields = {"run_id", "design", "dataset", "config_sha256", "dataset_sha256", "gates", "exposures"}
+        fields = {"run_id", "design", "dataset", "config_sha256", "dataset_sha256", "gates"}
+        fields |= {"blind", "spent", "exposures"}
         flags = {"passed": run.record.passed, "drift": _drift(run) is not None}
         print(json.dumps(run.record.model_dump(include=fields) | run.record.metrics | flags))
 
@@ -30,6 +31,9 @@ def print_runs(study: Study, runs: Sequence[StoredRun]) -> None:
         _print_one(console, study, runs[0])
     else:
         _print_ladder(console, study, runs)
+    if (record := runs[-1].record).exposures:
+        state = "spent" if record.spent else "blind"
+        console.print(f"{record.dataset} is {state}. Distinct designs scored on it: {record.exposures}.")
     for drift in filter(None, map(_drift, runs)):
         console.print(drift, style="red")
     console.print(approval_sentence(Workspace.find(runs[0].folder).pins.rulings), style="dim")
@@ -52,9 +56,6 @@ def _print_one(console: Console, study: Study, run: StoredRun) -> None:
     console.print("\n".join([verdict_sentence(run), *paired_sentences(study, record.against_parent)]))
     if run.design.parent and not record.against_parent:
         console.print(f"No paired test: the parent, {run.design.parent}, has no run on {record.dataset}.")
-    if record.exposures:
-        state = "spent" if record.spent else "blind"
-        console.print(f"{record.dataset} is {state}. Distinct designs scored on it: {record.exposures}.")
 
 
 def _print_ladder(console: Console, study: Study, runs: Sequence[StoredRun]) -> None:
@@ -71,6 +72,7 @@ def _print_ladder(console: Console, study: Study, runs: Sequence[StoredRun]) -> 
             _mark(record.passed),
         )
     console.print(table)
+    console.print("A rung's paired test against its parent: harness compare PARENT RUNG", style="dim")
 
 
 def _drift(run: StoredRun) -> str | None:

@@ -27,7 +27,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     """Compare runs in the MLflow UI, on loopback."""
     from harness.runs import tracking, training
     from harness.runs.tracking_store import server_uri
-    from harness.runs.ui import comparison_link, serving
+    from harness.runs.ui import comparison_links, serving
     from harness.runs.workspace import Workspace
 
     workspace = Workspace.find()
@@ -36,8 +36,8 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     experiments = tracking.sync(workspace, workspace.runs(), cards=training.cards(workspace))
 
     def print_links(base: str) -> None:
-        for study in sorted(experiments, key=lambda name: name != "meaning"):
-            print(f"{study}: {comparison_link(base, experiments[study])}", flush=True)
+        for title, link in comparison_links(workspace, base, experiments).items():
+            print(f"{title}:\n  {link}", flush=True)
 
     if (server := server_uri()) and server.startswith("http"):
         print_links(server)

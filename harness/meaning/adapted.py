@@ -89,8 +89,9 @@ class AdapterProver:
         return self._settings.readings == "both" and pair.relation == "equivalent"
 
     def _thresholds(self, pair: Pair) -> Thresholds:
-        default = Thresholds(accept=self._settings.proof_at, reject=self._settings.accept_at)
-        return self._settings.thresholds.get(pair.relation, default)
+        settings = self._settings
+        default = Thresholds(accept=max(settings.proof_at, settings.accept_at), reject=settings.accept_at)
+        return settings.thresholds.get(pair.relation, default)
 
     def _in_doubt(self, found: tuple[Pair, _Judgement]) -> bool:
         pair, judgement = found

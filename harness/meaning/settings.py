@@ -43,6 +43,8 @@ class Thresholds(BaseModel):
 
     accept: float = Field(gt=0, lt=1)
     reject: float = Field(gt=0, lt=1)
+    chosen_on: str | None = None
+    """The digest of the calibration set. A run on that set says so."""
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

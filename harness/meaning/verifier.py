@@ -81,7 +81,7 @@ class Verifier:
             try:
                 step = self._examine(pair, texts)
             except Exception as error:  # One odd text must not end a run, and must not be accepted.
-                log.warning("A check failed with %r; the case abstains.", error)
+                log.warning("A check failed with %s; the case abstains.", type(error).__name__)
                 step = out_of_scope(f"A check failed on this text ({type(error).__name__}).")
             if isinstance(step, Task):
                 tasks.append(step)

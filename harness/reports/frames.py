@@ -1,5 +1,8 @@
 """Runs as tables, for the notebooks. DataFrames escape their text when they are displayed."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 import pandas as pd
 
 from harness.reports.evidence import Evidence
@@ -61,22 +64,22 @@ def paired_frame(record: Record) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=["cases", "fixed", "broke", "exact p"])
 
 
-def errors_frame(answers: list[Row], *, label: str, verdict: str, limit: int = 10) -> pd.DataFrame:
-    wrong = [row for row in answers if row["case"]["label"] == label and row["answer"]["verdict"] == verdict]
+def errors_frame(answers: Iterable[Row], *, label: str, verdict: str, limit: int = 10) -> pd.DataFrame:
+    wrong = (row for row in answers if row["case"]["label"] == label and row["answer"]["verdict"] == verdict)
     rows = {
         row["case"]["id"]: (
             row["case"]["reference"],
             row["case"]["rewrite"],
             "; ".join(f["reason"] for f in row["answer"]["findings"] if f["status"] == "violated"),
         )
-        for row in wrong[:limit]
+        for row in islice(wrong, limit)
     }
     return pd.DataFrame.from_dict(rows, orient="index", columns=["reference", "rewrite", "objection"])
 
 
 def evidence_frame(evidence: Evidence) -> pd.DataFrame:
     rows = [
-        (s.study.name, s.name, s.use, s.size, ", ".join(map(evidence.flagged, s.runs.values())))
+        (s.study.name, s.stem, s.use, s.size, ", ".join(map(evidence.flagged, s.runs.values())))
         for s in evidence.sheets
     ]
     return pd.DataFrame(rows, columns=["study", "dataset", "use", "cases", "designs"])

@@ -32,6 +32,7 @@ class Dataset:
     sha256: str
     blind: bool
     spent: bool
+    training: bool
     lines: bytes
 
     def __len__(self) -> int:
@@ -82,7 +83,7 @@ def load_dataset(workspace: Workspace, study: Study, name: str) -> Dataset:
         lines = b"".join(part.lines for part in parts)
     else:
         lines = gzip.decompress(data) if pin.path.endswith(".gz") else data
-    return Dataset(name, sha256(data), pin.blind, pin.spent, lines)
+    return Dataset(name, sha256(data), pin.blind, pin.spent, pin.training, lines)
 
 
 def freeze_dataset(
@@ -128,9 +129,13 @@ def freeze_union(workspace: Workspace, study: Study, name: str, parts: Sequence[
         raise InputError(f"{', '.join(parts)} share ids, so they cannot be joined.")
     if len({case.get("relation") for case in cases}) > 1:
         raise InputError(f"{', '.join(parts)} differ in their relation, and relations are never pooled.")
+    if len({dataset.training for dataset in sets}) > 1:
+        raise InputError(f"{', '.join(parts)} are not all training sets or all evaluation sets.")
     union = Union(parts={dataset.name: dataset.sha256 for dataset in sets}, order=tuple(parts))
     path = f"{FOLDER}/{study.name}/{name}{_UNION}"
-    return workspace.pins.freeze(dataset_key(study, name), path, union.to_bytes(), reason=reason)
+    return workspace.pins.freeze(
+        dataset_key(study, name), path, union.to_bytes(), reason=reason, training=sets[0].training
+    )
 
 
 def reveal(workspace: Workspace, study: Study, name: str, *, reason: str) -> bytes:

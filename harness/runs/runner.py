@@ -8,18 +8,17 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from itertools import islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import RunError
-from harness.notices import progress_bar, show_notices
+from harness.notices import show_notices
 from harness.runs.comparison import compare
 from harness.runs.drift import standing
-from harness.runs.executors import execute
 from harness.runs.inputs import checked_inputs
 from harness.runs.provenance import current_code
-from harness.runs.record import Comparison, Record
+from harness.runs.record import Record
+from harness.runs.scoring import judged
 from harness.runs.store import StoredRun
 from harness.runs.studies import study_named
 from harness.runs.workspace import Workspace
@@ -32,7 +31,6 @@ from harness.trust.records import now
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-BATCH = 64
 ANSWERS = "answers.jsonl"
 
 log = logging.getLogger("harness")
@@ -75,10 +73,12 @@ class Run:
         if self._record:
             return self._record
         inputs, started, clock = self.inputs, now(), time.monotonic()
+        if parent := self._parents_run():
+            parent.read(ledger.OUTCOMES)  # If it is damaged, say so before the work.
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             self.outcomes = list(self._judged())
-            self._record = self._summarised(started, time.monotonic() - clock)
+            self._record = self._summarised(started, time.monotonic() - clock, parent)
         except BaseException:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
@@ -94,10 +94,11 @@ class Run:
         figure.savefig(self.folder / "figures" / f"{name}.png", dpi=130, bbox_inches="tight")
         return figure
 
-    def answers(self) -> list[Row]:
+    def answers(self) -> Iterator[Row]:
         """Each case with the design's full answer. A blind set has none."""
-        file = self.folder / ANSWERS
-        return [json.loads(line) for line in file.read_bytes().splitlines()] if file.exists() else []
+        if not self.inputs.dataset.blind:
+            with (self.folder / ANSWERS).open("rb") as file:
+                yield from map(json.loads, file)
 
     def finish(self) -> str:
         """Enter the run in the ledger and log it to MLflow."""
@@ -117,30 +118,19 @@ class Run:
         return self._stored
 
     def _judged(self) -> Iterator[Row]:
-        study, dataset = self.inputs.study, self.inputs.dataset
-        for caveat in study.caveats(dataset.cases_to_score(), self.inputs.protocol):
+        dataset = self.inputs.dataset
+        for caveat in self.inputs.study.caveats(dataset.cases_to_score(), self.inputs.protocol):
             log.warning(caveat)
-        cases = dataset.cases_to_score()
-        ours, theirs = tee(iter(lambda: list(islice(cases, BATCH)), []))
-        # The one place where cases reach a design: it gets new rows with the visible columns alone.
-        questions = ([{key: case[key] for key in study.visible if key in case} for case in b] for b in theirs)
-        title = f"{self.inputs.design.resolved.name} on {dataset.name}"
-        groups: dict[str, int] = {}
+        if dataset.training or dataset.sha256.encode() in self.inputs.design.document:
+            log.warning(f"{dataset.name} serves to train or tune designs, so figures on it may flatter them.")
         with ExitStack() as stack:
-            progress = stack.enter_context(progress_bar(title, len(dataset), unit="case"))
             details = None if dataset.blind else stack.enter_context((self.folder / ANSWERS).open("wb"))
-            for batch, answers in zip(ours, execute(self.inputs, questions, cache=self._cache), strict=True):
-                for case, answer in zip(batch, answers, strict=True):
-                    outcome = study.outcome(case, answer, blind=dataset.blind)
-                    if "group" in case:  # A group's name may quote its text; a number serves as well.
-                        outcome["group"] = groups.setdefault(case["group"], len(groups))
-                    if details:
-                        outcome["id"] = case["id"]
-                        details.write(json_line({"case": case, "answer": answer}))
-                    yield outcome
-                progress.update(len(batch))
+            for case, answer, outcome in judged(self.inputs, cache=self._cache):
+                if details:
+                    details.write(json_line({"case": case, "answer": answer}))
+                yield outcome
 
-    def _summarised(self, started: str, seconds: float) -> Record:
+    def _summarised(self, started: str, seconds: float, parent: StoredRun | None) -> Record:
         inputs, dataset = self.inputs, self.inputs.dataset
         outcomes = b"".join(map(json_line, self.outcomes))
         write_atomically(self.folder / ledger.OUTCOMES, outcomes)
@@ -164,15 +154,18 @@ class Run:
             metrics=summary.metrics,
             gates=inputs.protocol.judge(summary.metrics),
             breakdowns=summary.breakdowns,
-            against_parent=self._against_parent(),
+            against_parent=compare(inputs.study, parent, self.outcomes) if parent else None,
             models=tuple(inputs.study.models(inputs.design)),
             code=current_code(),
             cache=self._cache,
         )
 
-    def _against_parent(self) -> Comparison | None:
+    def _parents_run(self) -> StoredRun | None:
+        """The latest whose verdicts stand."""
         wanted = (self.inputs.design.resolved.parent_sha256, self.inputs.dataset.sha256)
         runs = [
             run for run in self.workspace.runs() if (run.design_sha256, run.entry.dataset_sha256) == wanted
         ]
-        return compare(self.inputs.study, runs[-1], self.outcomes) if runs else None
+        return next(
+            (run for run in reversed(runs) if standing(self.workspace, run, runs).state == "stands"), None
+        )

@@ -19,7 +19,7 @@ from harness.runs.provenance import current_code
 from harness.runs.record import Code
 from harness.runs.workspace import Workspace, check_name
 from harness.study import Row
-from harness.trust.digests import sha256
+from harness.trust.digests import json_line, sha256
 from harness.trust.records import Model, explain, now
 
 BASE = "cross-encoder/nli-deberta-v3-base"
@@ -78,15 +78,17 @@ class Training:
         if start and start not in adapters:
             raise InputError(f"There is no adapter {start!r}. The adapters are: {', '.join(adapters)}")
         self._start = self.workspace.pins.read(ADAPTERS + start) if start else None
-        sets = [load_dataset(self.workspace, STUDY, n) for n in datasets or training_sets(self.workspace)]
+        names = dict.fromkeys(datasets or training_sets(self.workspace))
+        sets = [load_dataset(self.workspace, STUDY, n) for n in names]
         for dataset in sets:
-            if not dataset_pin(self.workspace, STUDY, dataset.name).training:
+            if not dataset.training:
                 raise RefusedError(
                     f"{dataset.name} is an evaluation set. Train on cases frozen with --training."
                 )
         if not sets:
             raise InputError("There is no training set. Freeze one: harness freeze FILE --training ...")
-        self.cases = [case for dataset in sets for case in dataset.cases()]
+        # A set may also be part of a union that is named beside it.
+        self.cases = list({json_line(case): case for dataset in sets for case in dataset.cases()}.values())
         self._refuse_leakage()
         settings: dict[str, Any] = {"datasets": {dataset.name: dataset.sha256 for dataset in sets}}
         if self._start:
@@ -99,9 +101,8 @@ class Training:
             self.recipe = Recipe.model_validate({**settings, **(options or {})})
         except ValidationError as error:
             raise InputError(f"These are not valid training options: {explain(error)}") from None
-        self._checkpoint = (
-            self.workspace.root / "experiments/checkpoints" / f"{sha256(self.recipe.to_bytes())}.pt"
-        )
+        plan = sha256(self.recipe.to_bytes() + " ".join(self.recipe.datasets).encode())  # Their order counts.
+        self._checkpoint = self.workspace.root / "experiments" / "checkpoints" / f"{plan}.pt"
         self._fitted: tuple[bytes, Card] | None = None
 
     def fit(self) -> Card:
@@ -139,8 +140,11 @@ class Training:
         adapter, card = self._fitted
         pins, stem = self.workspace.pins, f"frozen/adapters/{self.name}"
         reason = f"Trained on {', '.join(self.recipe.datasets)}."
-        pins.freeze(CARDS + self.name, f"{stem}.json", card.to_bytes(), reason=reason)
-        pin = pins.freeze(ADAPTERS + self.name, f"{stem}.safetensors", adapter, reason=reason)
+        files = [
+            (CARDS + self.name, f"{stem}.json", card.to_bytes()),
+            (ADAPTERS + self.name, f"{stem}.safetensors", adapter),
+        ]
+        _, pin = pins.freeze_all(files, reason=reason)
         self._checkpoint.unlink(missing_ok=True)
         track(self.workspace, cards=[card])
         return pin.path

@@ -5,21 +5,32 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from harness.errors import UnavailableError
 from harness.runs.tracking_store import database, server_uri, sqlite_uri
 from harness.runs.workspace import Workspace
 
 HOST = "127.0.0.1"
+_UNNEEDED = ("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY")
 
 
-def comparison_link(base: str, experiment: str) -> str:
-    """Without these options a fresh browser opens on an overview that shows no runs."""
-    query = urlencode({"workflowType": "machine_learning", "compareRunsMode": "CHART"})
-    return f"{base.rstrip('/')}/#/experiments/{experiment}/runs?{query}"
+def comparison_links(workspace: Workspace, base: str, experiments: Mapping[str, str]) -> dict[str, str]:
+    """A link for each study and dataset that has runs, the user's latest first.
+
+    Without these options a fresh browser opens on an overview that shows no runs, or on parent runs
+    whose rungs are folded away.
+    """
+    links = {}
+    for run in (*reversed(workspace.local.runs()), *workspace.published.runs()):
+        study, dataset = run.entry.study, run.entry.dataset
+        options = {"workflowType": "machine_learning", "compareRunsMode": "CHART"}
+        options |= {"orderByKey": "params.`design`", "orderByAsc": "true"}
+        query = urlencode(options | {"searchFilter": f'params.dataset = "{dataset}"'}, quote_via=quote)
+        links[f"{study} on {dataset}"] = f"{base.rstrip('/')}/#/experiments/{experiments[study]}/runs?{query}"
+    return links
 
 
 @contextmanager
@@ -37,10 +48,11 @@ def serving(workspace: Workspace, *, port: int) -> Iterator[tuple[str, subproces
         "--workers": "1",
     }
     command = [sys.executable, "-m", "mlflow", "server", *(word for item in options.items() for word in item)]
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment = os.environ | dict.fromkeys(_UNNEEDED, "false")
+    folder = None if server_uri() else store.parent  # A URI of the user's may be relative.
     log = store.with_name("server.log")
     with log.open("wb") as output:
-        server = subprocess.Popen(command, cwd=store.parent, env=environment, stdout=output, stderr=output)
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
     try:
         while not _listening(port):
             if server.poll() is not None:

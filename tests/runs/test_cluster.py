@@ -7,7 +7,7 @@ import pytest
 from harness.data.cases import canonical
 from harness.errors import RefusedError
 from harness.meaning.study import STUDY
-from harness.runs import runner
+from harness.runs import runner, scoring
 from harness.runs.datasets import freeze_dataset
 from harness.runs.inputs import checked_inputs
 
@@ -42,7 +42,7 @@ def test_losing_a_node_mid_run_changes_no_verdict(cluster, workspace, own_cases,
     local = runner.Run("meaning", "tiny2", "many")
     local.score()
 
-    (ray_cluster, victim), execute, killed = cluster, runner.execute, []
+    (ray_cluster, victim), execute, killed = cluster, scoring.execute, []
 
     def with_a_loss(*arguments, **options):
         for number, answers in enumerate(execute(*arguments, **options)):
@@ -51,8 +51,8 @@ def test_losing_a_node_mid_run_changes_no_verdict(cluster, workspace, own_cases,
                 killed.append(victim)
             yield answers
 
-    monkeypatch.setattr(runner, "execute", with_a_loss)
-    monkeypatch.setattr(runner, "BATCH", 6)
+    monkeypatch.setattr(scoring, "execute", with_a_loss)
+    monkeypatch.setattr(scoring, "BATCH", 6)
     monkeypatch.setattr(type(STUDY), "judge", None)  # The driver must judge nothing itself.
     monkeypatch.setenv("RAY_ADDRESS", ray_cluster.address)
     spread = runner.Run("meaning", "tiny2", "many", cache=False)

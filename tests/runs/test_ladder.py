@@ -16,7 +16,7 @@ import pytest
 
 from harness.runs.tracking import sync
 from harness.runs.tracking_store import open_tracker
-from harness.runs.ui import comparison_link, serving
+from harness.runs.ui import comparison_links, serving
 from harness.runs.workspace import Workspace
 
 
@@ -177,12 +177,12 @@ def test_the_link_opens_on_a_comparison_of_the_rungs(climbed):
     from playwright.sync_api import expect, sync_playwright
 
     workspace = climbed[0]
-    experiment = sync(workspace, workspace.runs())["meaning"]
+    experiments = sync(workspace, workspace.runs())
     with serving(workspace, port=free_port()) as (address, _), sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(comparison_link(address, experiment))
-        for text in ("tiny on own", "tiny2 on own", "Model metrics"):
+        page.goto(comparison_links(workspace, address, experiments)["meaning on own"])
+        for text in ("tiny on own", "tiny2 on own", "decided_correctly"):
             expect(page.get_by_text(text).first).to_be_visible(timeout=60_000)
     assert not [url for url in requests if url.startswith("http") and not url.startswith(address)]

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -91,6 +92,18 @@ def test_a_blind_set_gives_aggregates_counts_exposures_and_is_spent_by_showing_i
     assert recorded(Workspace(workspace.root), "tiny", "hidden").record.spent
 
 
+def test_what_a_design_prints_of_a_blind_set_is_not_shown(workspace, own_cases, monkeypatch, capsys, cli):
+    check = Verifier.check_many
+    monkeypatch.setattr(
+        Verifier, "check_many", lambda self, pairs: sys.stderr.write(str(pairs)) and check(self, pairs)
+    )
+    freeze_dataset(workspace, STUDY, "hidden", canonical(own_cases), reason="A test.", blind=True)
+    for dataset, shown in (("own", True), ("hidden", False)):
+        recorded(workspace, "tiny", dataset)
+        assert ("ferry" in capsys.readouterr().err) is shown
+    assert "Name the designs" in cli("ladder", "--design", "all", "--dataset", "hidden").stderr
+
+
 def test_scoring_a_blind_set_by_hand_is_an_exposure_without_the_last_cell(workspace, own_cases):
     pin = freeze_dataset(workspace, STUDY, "hidden", canonical(own_cases), reason="A test.", blind=True)
     Run("meaning", "tiny", "hidden").score()
@@ -98,12 +111,12 @@ def test_scoring_a_blind_set_by_hand_is_an_exposure_without_the_last_cell(worksp
 
 
 def test_a_published_run_holds_no_case_text_and_stands_without_the_local_one(workspace, cli):
-    run = recorded(workspace, "tiny2", "own")
+    record = recorded(workspace, "tiny2", "own").record
     for _ in range(2):
         assert cli("publish", "latest").returncode == 0
     shutil.rmtree(workspace.local.folder)
     [published] = workspace.runs()
-    assert published.record == run.record
+    assert published.record == record
     assert not any(b"ferry" in file.read_bytes() for file in published.folder.iterdir())
 
 

@@ -12,7 +12,7 @@ from harness.meaning.training.leakage import overlapping
 from harness.meaning.training.recipe import Recipe
 from harness.meaning.training.thresholds import choose_thresholds
 from harness.models.refs import model_ref
-from harness.runs.datasets import freeze_dataset
+from harness.runs.datasets import freeze_dataset, freeze_union
 from harness.runs.designs import DesignFile, load_design, pin_design, write_design
 from harness.runs.tracking_store import open_tracker
 from harness.runs.training import Training, cards
@@ -95,6 +95,23 @@ def test_training_on_a_sentence_of_an_evaluation_set_is_refused(workspace, lesso
 def test_an_evaluation_set_is_never_trained_on(workspace):
     with pytest.raises(RefusedError, match="own is an evaluation set"):
         Training("mine", ["own"])
+
+
+def test_a_union_of_training_sets_is_one_and_repeats_no_case(workspace, lessons):
+    for name, cases in (("a", lessons[:2]), ("b", lessons[2:])):
+        freeze_dataset(workspace, STUDY, name, canonical(cases), reason="A test.", training=True)
+    freeze_union(workspace, STUDY, "both", ["a", "b"], reason="A test.")
+    assert len(Training("mine", [], base=SMALL).cases) == 4
+    with pytest.raises(InputError, match="not all training sets"):
+        freeze_union(workspace, STUDY, "mixed", ["a", "own"], reason="A test.")
+
+
+def test_marks_from_a_spreadsheet_are_read_and_checked(lessons):
+    case = lessons[1].model_dump()
+    assert example_of(case | {"rewrite_marks": "[[6, 10]]"}, flip=False).marks == (None, [(6, 10)])
+    for marks in ("will", [[6, 99]]):
+        with pytest.raises(InputError, match="t0broken: rewrite_marks"):
+            example_of(case | {"rewrite_marks": marks}, flip=False)
 
 
 def test_a_short_stock_sentence_is_no_leak():

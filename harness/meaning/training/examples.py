@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import TypeAdapter, ValidationError
+
+from harness.errors import InputError
 from harness.meaning.heads import TOKEN_CLASSES
 from harness.models.tokens import Encoded
 from harness.study import Row
 
 UNKNOWN = -100  # The target that torch's losses leave out.
 
-Marks = Sequence[Sequence[int]]
+Marks = Sequence[tuple[int, int]]
+_MARKS: TypeAdapter[Marks | None] = TypeAdapter(Marks | None)
 
 # A change on these dimensions says something new. On the others it may only say less, which still follows.
 _NEVER_FOLLOWS = ("entity", "value", "role", "order", "polarity")
@@ -35,11 +39,27 @@ class Example:
         return targets
 
 
+def _marks(case: Row, side: str) -> Marks | None:
+    """From a spreadsheet, they come as the text of a JSON list."""
+    given = case.get(f"{side}_marks")
+    try:
+        marks = (
+            _MARKS.validate_json(given or "null") if isinstance(given, str) else _MARKS.validate_python(given)
+        )
+        if all(0 <= start < end <= len(case[side]) for start, end in marks or ()):
+            return marks
+    except ValidationError:
+        pass
+    raise InputError(
+        f"Case {case['id']}: {side}_marks must list [start, end] places in the {side}, not {given!r}."
+    )
+
+
 def example_of(case: Row, *, flip: bool) -> Example:
     """Equivalence has no direction, so with `flip` such a case is shown rewrite first."""
     kept, equivalent = case["label"] == "kept", case["relation"] == "equivalent"
     texts = case["reference"], case["rewrite"]
-    marks = ((), ()) if kept else (case.get("reference_marks"), case.get("rewrite_marks"))
+    marks = ((), ()) if kept else (_marks(case, "reference"), _marks(case, "rewrite"))
     if not kept and not case.get("dimension"):
         marks = None, None
     token_class = TOKEN_CLASSES.index(case.get("dimension"))

@@ -43,6 +43,7 @@ class Trainer:
     def __init__(
         self, cases: Sequence[Row], recipe: Recipe, *, start: bytes | None, checkpoint: Path
     ) -> None:
+        self.batches = schedule(cases, recipe)
         torch.manual_seed(recipe.seed)
         self.model = model = Trainable(
             recipe.base,
@@ -58,7 +59,6 @@ class Trainer:
                 raise InputError(f"Case {case['id']} is longer than the model's {model.window} tokens.")
         if start is None:
             model.token_head.bias.data[0] = _UNMARKED_LOGIT
-        self.batches = schedule(cases, recipe)
         self.losses: list[float] = []  # The pair loss of each step, on cases not yet learned from.
         self._recipe, self._checkpoint = recipe, checkpoint
         self._optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.01)
