@@ -35,7 +35,8 @@ class Analysis:
 
     def __str__(self) -> str:
         record = self.run.record
-        about = f"{record.design} on {record.dataset}, {counted(record.metrics['n'], 'case')} (run {record.run_id})."
+        size = counted(record.metrics["n"], "case")
+        about = f"{record.design} on {record.dataset}, {size} (run {record.run_id})."
         return f"{about} No case is shown: {self._withheld}." if self._withheld else about
 
     def by_dimension(self) -> pd.DataFrame:

@@ -115,10 +115,10 @@ def varied(cases: Iterable[Marked], limit: int) -> list[Marked]:
 
 
 def by_check(cases: Sequence[Marked], results: Sequence[str]) -> dict[str, list[int]]:
-    """How many cases of each result every check had a part in, the check with the most of the first on top."""
+    """How many cases of each result every check had a part in, the busiest check first."""
     counts: dict[str, list[int]] = {}
     for case in cases:
         if case.result in results:
             for check in case.checks:
                 counts.setdefault(check, [0] * len(results))[results.index(case.result)] += 1
-    return dict(sorted(counts.items(), key=lambda item: ([-count for count in item[1]], item[0])))
+    return dict(sorted(counts.items(), key=lambda item: (-sum(item[1]), item[0])))

@@ -26,17 +26,17 @@ def compose(evidence: Evidence) -> Paper:
         date=max(run.record.started for run in evidence.runs)[:10],
     )
     leader = choose(sheets) if sheets else None
+    elsewhere = [result_sentence(evidence, evidence.sheets_of(study)[0]) for study in others]
     if leader:
         ladder = Ladder(paper, evidence, leader)
-        add_finding(paper, evidence, leader)
+        add_finding(paper, evidence, leader, elsewhere=elsewhere)
         ladder.add_forest()
         ladder.add_method()
         ladder.add_designs()
         ladder.add_results()
         add_failures(ladder)
     else:
-        first, *rest = (result_sentence(evidence, evidence.sheets_of(study)[0]) for study in others)
-        paper.summary(first, [*rest, approval_sentence(evidence.workspace.pins.rulings)])
+        paper.summary(elsewhere[0], [*elsewhere[1:], approval_sentence(evidence.workspace.pins.rulings)])
     for study in others:
         add_study(paper, evidence, study)
     add_limits(paper, evidence, leader)

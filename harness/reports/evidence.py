@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from harness.errors import InputError
+from harness.meaning.study import STUDY as MEANING
 from harness.reports.origins import Origin, read_origins
 from harness.runs.datasets import dataset_key
 from harness.runs.drift import standing
@@ -23,7 +24,7 @@ class Sheet:
     """One dataset's runs, by design digest, parents first. Nothing is ever summed across sheets."""
 
     study: Study
-    name: str
+    name: str  # With its study before it, as in guards/open, unless that is the meaning study.
     sha256: str
     origin: Origin
     use: Use
@@ -38,8 +39,12 @@ class Sheet:
         return int(self.latest.record.metrics["n"] or 0)
 
     @property
+    def stem(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
     def title(self) -> str:
-        return self.name if self.use == "open" else f"{self.name} ({self.use})"
+        return self.name if self.use == "open" or self.use in self.name else f"{self.name} ({self.use})"
 
 
 class Evidence:
@@ -71,7 +76,7 @@ class Evidence:
 
     @property
     def studies(self) -> list[Study]:
-        names = sorted({sheet.study.name for sheet in self.sheets}, key=lambda n: (n != "meaning", n))
+        names = sorted({sheet.study.name for sheet in self.sheets}, key=lambda n: (n != MEANING.name, n))
         return [study_named(name) for name in names]
 
     def sheets_of(self, study: Study) -> list[Sheet]:
@@ -106,6 +111,7 @@ class Evidence:
             use = "fitted"
         elif first.blind:
             use = "spent" if any(record.spent for record in records) else "blind"
+        name = name if study is MEANING else f"{study.name}/{name}"
         return Sheet(study, name, first.dataset_sha256, origin, use, ordered)
 
 

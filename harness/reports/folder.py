@@ -45,7 +45,7 @@ def _line(name: str, data: bytes) -> bytes:
 def _metrics(evidence: Evidence) -> pd.DataFrame:
     """Every figure of every reported run, unrounded, one to a row."""
     rows = [
-        (sheet.study.name, sheet.name, evidence.label(run), run.id, metric, repr(value))
+        (sheet.study.name, sheet.stem, evidence.label(run), run.id, metric, repr(value))
         for sheet in evidence.sheets
         for run in sheet.runs.values()
         for metric, value in run.record.metrics.items()

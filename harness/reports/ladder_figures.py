@@ -17,6 +17,7 @@ from harness.reports.drawing import WIDTH
 from harness.reports.run_figures import BLUE, GREY, VERMILION
 from harness.reports.wording import percent
 from harness.runs.record import Record
+from harness.stats.rates import rate
 from harness.study import Row
 
 _INK = "#333333"
@@ -36,12 +37,12 @@ class Panel:
 
 
 def forest(panels: Sequence[Panel]) -> Figure:
-    figure, grid = _stacked(panels, columns=2)
-    for axes, panel in zip(grid, panels, strict=True):
+    figure, grid = _stacked(panels)
+    for axes, panel in grid:
         axes.set_xscale(**_RISK_SCALE)
         axes.set_xticks(list(_RISK_TICKS), list(_RISK_TICKS.values()))
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.set(xlim=(-0.0008, 1), ylim=(len(panel.records) - 0.4, -0.6))
+        axes.set_xlim(-0.0008, 1)
         axes.grid(axis="x", color="#E8E8E8", linewidth=0.5)
         if "false_accept_upper" in panel.limits:
             axes.axvline(panel.limits["false_accept_upper"], color=VERMILION, linestyle="--", linewidth=0.9)
@@ -50,23 +51,15 @@ def forest(panels: Sequence[Panel]) -> Figure:
             ends = [metrics["false_accept_lower"], metrics["false_accept_upper"]]
             axes.plot(ends, [place, place], color=colour, linewidth=1.1, solid_capstyle="butt")
             _dot(axes, metrics["false_accept_rate"], place, colour, filled=record.passed)
-        _name_rows(axes, panel)
-        beside = axes.secondary_yaxis("right")
-        kept = [percent(record.metrics["kept_accepted"]) for record in panel.records.values()]
-        beside.set_yticks(range(len(kept)), kept, color="#555555")
-        beside.tick_params(length=0)
-        beside.spines["right"].set_visible(False)
-        axes.annotate(
-            "kept\naccepted", (1, 1), (3, 0), "axes fraction", "offset points", fontsize=6, va="bottom"
-        )
+        _name_rates(axes, panel)
     figure.supxlabel("false accepts", fontsize=7.5)
     return figure
 
 
 def heat_map(panels: Sequence[Panel]) -> Figure:
-    figure, grid = _stacked(panels, columns=2)
+    figure, grid = _stacked(panels)
     shade = PowerNorm(0.5, 0, 1)
-    for axes, panel in zip(grid, panels, strict=True):
+    for axes, panel in grid:
         parts = [record.breakdowns["dimension"] for record in panel.records.values()]
         names = [name for name in DIMENSIONS if parts[0].get(name, {}).get("n_broken")]
         rates = np.array([[part[name]["false_accept_rate"] for name in names] for part in parts])
@@ -77,10 +70,9 @@ def heat_map(panels: Sequence[Panel]) -> Figure:
             count, ink = parts[row][names[column]]["false_accepts"], "white" if value > 0.4 else "black"
             axes.text(column, row, count, ha="center", va="center", color=ink, fontsize=6.5, in_layout=False)
         axes.set_xticks(range(len(names)), [f"{n}\nof {parts[0][n]['n_broken']}" for n in names], fontsize=6)
-        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(parts) - 0.5, -0.5))
+        axes.set_xlim(-0.5, len(names) - 0.5)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
-        _name_rows(axes, panel)
     return figure
 
 
@@ -105,7 +97,7 @@ def risk_against_coverage(panels: Sequence[Panel]) -> Figure:
     return figure
 
 
-def stricter_thresholds(panel: Panel, outcomes: Mapping[str, Sequence[Row]]) -> Figure:
+def stricter_thresholds(panel: Panel, outcomes: Mapping[str, Sequence[Row]], *, confidence: float) -> Figure:
     figure = Figure(figsize=(WIDTH, 2.4), layout="constrained")
     axes = figure.subplots()
     _risk_axes(axes, panel, left=0)
@@ -115,16 +107,16 @@ def stricter_thresholds(panel: Panel, outcomes: Mapping[str, Sequence[Row]]) -> 
     for label, rows in outcomes.items():
         leads = label == panel.leader
         style = {"color": BLUE if leads else _INK, "linestyle": "-" if leads else ":"}
-        curve = tightened(rows)
+        curve = tightened(rows, confidence=confidence)
         axes.plot(*zip(*curve, strict=True), label=label, linewidth=1.2, **style)
         _dot(axes, *curve[-1], style["color"], filled=panel.records[label].passed)
-    axes.set(xlabel="kept accepted", ylabel="false accepts")
+    axes.set(xlabel="kept accepted", ylabel="false accepts, upper bound", xticks=np.linspace(0, 1, 11))
     axes.legend(loc="upper left")
     return figure
 
 
-def tightened(outcomes: Sequence[Row]) -> list[tuple[float, float]]:
-    """The shares of kept and of broken cases accepted, as the least support for an accept comes down.
+def tightened(outcomes: Sequence[Row], *, confidence: float) -> list[tuple[float, float | None]]:
+    """Kept accepted and the false-accept bound, as the least support for an accept comes down.
 
     An accept that asked no model stands at every threshold.
     """
@@ -138,19 +130,24 @@ def tightened(outcomes: Sequence[Row]) -> list[tuple[float, float]]:
     for _, tied in groupby(sorted(accepts), key=lambda accept: accept[0]):
         for _, label in tied:
             counts[label] += 1
-        curve.append((counts["kept"] / totals["kept"], counts["broken"] / totals["broken"]))
-    return curve or [(0, 0)]
+        curve.append((counts["kept"] / totals["kept"], counts["broken"]))
+    bounds = {n: rate(n, totals["broken"], confidence=confidence).upper for n in range(counts["broken"] + 1)}
+    return [(kept, bounds[accepted]) for kept, accepted in curve or [(0, 0)]]
 
 
-def _stacked(panels: Sequence[Panel], *, columns: int) -> tuple[Figure, list[Axes]]:
-    """A grid whose rows are as tall as their designs need."""
-    columns = min(columns, len(panels))
-    rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
-    heights = [max(len(panel.records) for panel in row) + 0.2 for row in rows]
-    figure = Figure(figsize=(WIDTH, 0.2 + 0.55 * len(rows) + 0.135 * sum(heights)), layout="constrained")
-    figure.get_layout_engine().set(wspace=0.06)
-    grid = figure.add_gridspec(len(rows), columns, height_ratios=heights)
-    return figure, [figure.add_subplot(grid[place]) for place in range(len(panels))]
+def _stacked(panels: Sequence[Panel]) -> tuple[Figure, list[tuple[Axes, Panel]]]:
+    """Two panels abreast, with a line for each design. Panels of a like height go together."""
+    panels = sorted(panels, key=lambda panel: -len(panel.records))
+    columns = min(2, len(panels))
+    heights = [len(panel.records) + 0.2 for panel in panels[::columns]]
+    figure = Figure(figsize=(WIDTH, 0.2 + 0.56 * len(heights) + 0.135 * sum(heights)), layout="constrained")
+    figure.get_layout_engine().set(wspace=0.06, h_pad=0.07)
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    placed = [(figure.add_subplot(grid[place]), panel) for place, panel in enumerate(panels)]
+    for place, (axes, panel) in enumerate(placed):
+        _name_rows(axes, panel)
+        axes.set_ylim(heights[place // columns] - 0.6, -0.6)
+    return figure, placed
 
 
 def _name_rows(axes: Axes, panel: Panel) -> None:
@@ -161,13 +158,25 @@ def _name_rows(axes: Axes, panel: Panel) -> None:
         text.set_fontweight("bold" if label == panel.leader else "normal")
 
 
+def _name_rates(axes: Axes, panel: Panel) -> None:
+    """Few false accepts mean little without these, so they stand to the right of each row."""
+    for offset, metric, title in ((32, "kept_accepted", "kept\naccepted"), (67, "coverage", "coverage")):
+        style = {"textcoords": "offset points", "ha": "right", "color": "#444444"}
+        axes.annotate(title, (1, 1), (offset, 1), "axes fraction", va="bottom", fontsize=6, **style)
+        for place, record in enumerate(panel.records.values()):
+            value, where = percent(record.metrics[metric]), ("axes fraction", "data")
+            axes.annotate(
+                value, (1, place), (offset, 0), where, va="center", fontsize=6.5, in_layout=False, **style
+            )
+
+
 def _risk_axes(axes: Axes, panel: Panel, *, left: float) -> None:
     axes.set_title(panel.title, loc="left")
     axes.set_yscale(**_RISK_SCALE)
     axes.set_yticks(list(_RISK_TICKS), list(_RISK_TICKS.values()))
     axes.yaxis.set_minor_locator(NullLocator())
     axes.set(ylim=(-0.0012, 1), xlim=(left, 1 + (1 - left) * 0.04))
-    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 10])
+    axes.locator_params(axis="x", nbins=6, steps=[1, 2, 10])
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if "false_accept_upper" in panel.limits:
         axes.axhline(panel.limits["false_accept_upper"], color=VERMILION, linestyle="--", linewidth=0.9)

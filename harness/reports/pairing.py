@@ -20,11 +20,9 @@ class Step:
     tests: dict[str, Difference]
     adjusted: dict[str, float]
 
-    def direction(self, test: str) -> int:
-        """1 if the child is better, -1 if it is worse, and 0 if the test does not show either."""
-        found = self.tests[test]
-        shown = self.adjusted[test] <= 1 - self.child.protocol.confidence
-        return (1 if found.fixed > found.broke else -1) if shown else 0
+    def shows(self, test: str) -> bool:
+        """Whether the test shows a difference, at the protocol's confidence."""
+        return self.adjusted[test] <= 1 - self.child.protocol.confidence
 
 
 def steps(sheet: Sheet) -> list[Step]:
@@ -45,7 +43,8 @@ def _tests(sheet: Sheet, parent: StoredRun, child: StoredRun) -> dict[str, Diffe
     found = child.record.against_parent
     if not found or found.run_id != parent.id:
         found = compare(sheet.study, parent, child.outcomes())
-    return dict(sorted(found.tests.items()))
+    order = list(sheet.study.headline)
+    return dict(sorted(found.tests.items(), key=lambda t: (order.index(t[0]) if t[0] in order else -1, t[0])))
 
 
 def pairs_named(
@@ -58,8 +57,8 @@ def pairs_named(
     if not (pairs := [pair for pair in pairs if dataset in (None, pair[0].entry.dataset)]):
         on = [", ".join(sorted(run.entry.dataset for run in side.values())) for side in (before, after)]
         raise InputError(
-            f"{first} and {second} have no runs on the same cases{f' of {dataset}' if dataset else ''}, so they "
-            f"cannot be paired. {first} has run on {on[0]}; {second} on {on[1]}."
+            f"{first} and {second} have no runs on the same cases{f' of {dataset}' if dataset else ''}, so "
+            f"they cannot be paired. {first} has run on {on[0]}; {second} on {on[1]}."
         )
     return pairs
 

@@ -1,4 +1,4 @@
-"""A report as a list of blocks. Its prose is written once, as plain text, and each format only lays it out."""
+"""A report as a list of blocks. The prose is written once, as plain text; each format lays it out."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from harness.reports.evidence import Evidence, Sheet
 from harness.reports.pairing import Step
 from harness.reports.paper import Kind, Table
-from harness.reports.wording import figure, gate_limit, p_number, metric_name, the_change
+from harness.reports.wording import figure, gate_limit, metric_name, p_number, the_change
 from harness.runs.store import StoredRun
 from harness.stats.gates import Protocol
 from harness.study import Study
-
-_MOST_COLUMNS = 9
 
 
 def protocol_table(study: Study, protocol: Protocol) -> Table:
@@ -39,9 +37,16 @@ def designs_table(evidence: Evidence, study: Study, *, leader: str | None = None
     )
 
 
-def results_table(evidence: Evidence, sheet: Sheet, *, about: str, leader: str | None = None) -> Table:
+def results_table(
+    evidence: Evidence,
+    sheet: Sheet,
+    metrics: Sequence[str],
+    *,
+    about: str,
+    name: str = "results",
+    leader: str | None = None,
+) -> Table:
     study, runs = sheet.study, list(sheet.runs.values())
-    metrics = list(study.headline if len(study.headline) <= _MOST_COLUMNS else study.brief)
     bar = sheet.latest.protocol.published_bar
     columns: list[tuple[str, Kind]] = [("design", "name")]
     columns += [(title, "number") for title in (*(study.headline[m] for m in metrics), "gates passed")]
@@ -60,7 +65,7 @@ def results_table(evidence: Evidence, sheet: Sheet, *, about: str, leader: str |
         if run.record.gates.get(metric) is False
     ]
     return Table(
-        f"{study.name}-results-{sheet.name}",
+        f"{study.name}-{name}-{sheet.stem}",
         f"{sheet.name}: {about}." + (" An underlined figure misses its gate." if missed else ""),
         columns,
         rows,
@@ -74,7 +79,7 @@ def breakdown_table(evidence: Evidence, sheet: Sheet, run: StoredRun, column: st
     names = {"n": "cases"} | {metric: study.headline[metric] for metric in study.brief}
     held = [metric for metric in names if any(metric in part for part in parts.values())]
     return Table(
-        f"{study.name}-by-{column}-{sheet.name}",
+        f"{study.name}-by-{column}-{sheet.stem}",
         f"{evidence.flagged(run)} on {sheet.name}, by {column.replace('_', ' ')}.",
         [(column.replace("_", " "), "text"), *((names[metric], "number") for metric in held)],
         [[name, *(figure(part, metric) for metric in held)] for name, part in parts.items()],
@@ -82,7 +87,7 @@ def breakdown_table(evidence: Evidence, sheet: Sheet, run: StoredRun, column: st
 
 
 def paired_table(evidence: Evidence, study: Study, steps: Sequence[Step]) -> Table:
-    tests = sorted({test for step in steps for test in step.tests})
+    tests = list(dict.fromkeys(test for step in steps for test in step.tests))
     columns: list[tuple[str, Kind]] = [("dataset", "name"), ("design", "name"), ("parent", "name")]
     for test in tests:
         columns += [(f"{metric_name(study, test)}: fixed / broke", "number"), ("Holm p", "number")]
@@ -94,8 +99,8 @@ def paired_table(evidence: Evidence, study: Study, steps: Sequence[Step]) -> Tab
             row += [f"{found.fixed} / {found.broke}", p_number(step.adjusted[test])] if found else ["", ""]
         rows.append(row)
     caption = (
-        "Each design against its parent on the same cases: how many the change fixed and broke, and McNemar's "
-        "exact two-sided test, with Holm's correction over all the tests on that dataset."
+        "Each design against its parent on the same cases: how many the change fixed and broke, and "
+        "McNemar's exact two-sided test, with Holm's correction over all the tests on that dataset."
     )
     return Table(f"{study.name}-paired-tests", caption, columns, rows)
 

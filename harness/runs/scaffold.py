@@ -35,7 +35,8 @@ def scaffold(root: Path) -> dict[str, list[str]]:
     names = shipped_files(source)
     if clashes := [name for name in names if _clashes(source.root / name, root, name)]:
         raise InputError(
-            f"{root / clashes[0]} is in the way, and nothing is overwritten. Move it, or choose another folder."
+            f"{root / clashes[0]} is in the way, and nothing is overwritten. Move it, or choose another "
+            "folder."
         )
     lacking = {}
     for name, lines in _GIT_FILES.items():

@@ -14,10 +14,13 @@
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.8em)
 #show heading.where(level: 2): it => block(above: 1.4em, below: 0.75em, sticky: true, text(10.5pt, it.body))
 
-#let prose(words) = words.replace(regex("(\w)'(\w|\s)"), found => found.captures.join("’"))
+#let prose(words) = words.replace(regex("(\w)'(\w|\s)"), found => found.captures.join("’")).replace(
+  regex("(Table|Figure) (\d)"),
+  found => found.captures.join("\u{a0}"),
+)
 #let caption(b) = align(left, text(9pt)[#strong(b.label + ".") #prose(b.caption)])
 // A long word with no spaces may break anywhere, or it would run over its neighbour.
-#let breakable(words, longest: 34) = words.replace(
+#let breakable(words, longest: 44) = words.replace(
   regex("\S{" + str(longest) + ",}"),
   found => found.text.clusters().join("\u{200b}"),
 )
@@ -48,7 +51,7 @@
   let weights = needs.map(need => calc.pow(need / 1pt, 0.7))
   let spare = room.width - needs.sum()
   let widths = needs.enumerate().map(((n, need)) => {
-    if spare >= 0pt { need + calc.min(spare / needs.len(), 48pt) } else if is-text.at(n) {
+    if spare >= 0pt { need + spare / needs.len() } else if is-text.at(n) {
       weights.at(n) * 1fr
     } else if is-text.contains(true) { need } else { need / 1pt * 1fr }
   })
@@ -111,7 +114,8 @@
   } else if b.kind == "table" {
     block(above: 1.4em, below: 1.4em, data-table(b))
   } else if b.kind == "figure" {
-    block(above: 1.2em, below: 1.4em, breakable: false, {
+    // Figures float, so that the text fills each page. The first must stay below the title.
+    place(if b.label == "Figure 1" { bottom } else { auto }, float: true, clearance: 1.6em, {
       block(below: 0.5em, image(bytes(b.svg), format: "svg", width: 100%, alt: b.caption))
       caption(b)
     })

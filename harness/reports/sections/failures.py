@@ -50,13 +50,16 @@ def add_failures(ladder: Ladder) -> None:
     cases, name = marked(texts, run), evidence.flagged(run)
     counts = Counter(case.result for case in cases)
     paper.text(
-        f"Blind sets and other people's data are never quoted, so this section reads {name} on {sheet.name}. Of "
-        f"{counted(len(cases), 'case')}, it accepted {counts['false accept']:,} broken, rejected "
+        f"Blind sets and other people's data are never quoted, so this section reads {name} on {sheet.name}. "
+        f"Of {counted(len(cases), 'case')}, it accepted {counts['false accept']:,} broken, rejected "
         f"{counts['false reject']:,} kept, and abstained on {counts['kept, abstained']:,} kept and "
         f"{counts['broken, abstained']:,} broken."
     )
     _add_checks(ladder, name, sheet, cases)
     if len(run.record.breakdowns.get("domain", {})) > 1:
+        paper.text(
+            f"{paper.coming('Table')} splits the figures by domain. A smaller part has a wider interval."
+        )
         paper.table(breakdown_table(evidence, sheet, run, "domain"))
     _add_thresholds(ladder, sheet, run)
     _add_examples(ladder, cases)
@@ -67,18 +70,20 @@ def add_failures(ladder: Ladder) -> None:
 
 def _add_checks(ladder: Ladder, name: str, sheet: Sheet, cases: Sequence[Marked]) -> None:
     results = ["false reject", "kept, abstained", "break caught"]
-    checks = {check: counts for check, counts in by_check(cases, results).items() if any(counts[:2])}
+    counted_by_check = by_check(cases, results)
+    checks = {check: counted_by_check[check] for check in by_check(cases, results[:2])}
     if not checks:
         return
-    costliest = max(checks, key=lambda check: sum(checks[check][:2]))
+    costliest = next(iter(checks))
     ladder.paper.text(
-        f"{ladder.paper.coming('Table')} traces the faithful rewrites that were not accepted to the checks that "
-        f"objected. None has a part in more of them than {costliest}, with {sum(checks[costliest][:2]):,}."
+        f"{ladder.paper.coming('Table')} traces the faithful rewrites that were not accepted to the checks "
+        f"that objected. The first, {costliest}, had a part in {sum(checks[costliest][:2]):,} of them."
     )
     ladder.paper.table(
         Table(
             "meaning-checks",
-            f"The checks that cost {name} a faithful rewrite of {sheet.name}. A case can count under several.",
+            f"The checks that cost {name} a faithful rewrite of {sheet.name}. A case can count under "
+            "several.",
             [
                 ("check", "name"),
                 *((t, "number") for t in ("kept, rejected", "kept, abstained", "broken, rejected")),
@@ -97,14 +102,15 @@ def _add_thresholds(ladder: Ladder, sheet: Sheet, run: StoredRun) -> None:
     if not (outcomes and metrics["n_kept"] and metrics["n_broken"]):
         return
     ladder.paper.text(
-        f"Would a stricter threshold do? {ladder.paper.coming('Figure')} withdraws accepts in the order of the "
-        "model's support for them. It describes these cases after the fact, and no threshold on it has been tested."
+        f"Would a stricter threshold do? {ladder.paper.coming('Figure')} withdraws accepts in the order of "
+        "the model's support for them. It describes these cases after the fact, and no threshold on it has "
+        "been tested."
     )
     ladder.paper.figure(
         "stricter-thresholds",
-        draw(lambda: ladder_figures.stricter_thresholds(panel, outcomes)),
-        f"What a stricter threshold would do to {listed(list(outcomes))}. A point is the design as it was scored. "
-        "A design can pass only inside the shaded corner.",
+        draw(lambda: ladder_figures.stricter_thresholds(panel, outcomes, confidence=run.protocol.confidence)),
+        f"What a stricter threshold would do to {listed(list(outcomes))}. A point is the design as it was "
+        "scored. A design can pass only inside the shaded corner.",
     )
 
 
@@ -118,7 +124,8 @@ def _add_examples(ladder: Ladder, cases: Sequence[Marked]) -> None:
     if any(chosen.values()):
         paper.text(
             "The examples are the first of each dimension in the dataset's order, among cases of up to "
-            f"{_LONGEST_EXAMPLE:,} characters. The spans that the design objected to are marked; an accept has none."
+            f"{_LONGEST_EXAMPLE:,} characters. The spans that the design objected to are marked; an accept "
+            "has none."
         )
     for heading, examples in chosen.items():
         if examples:

@@ -5,47 +5,36 @@ from collections.abc import Sequence
 from harness.reports.evidence import Evidence, Sheet
 from harness.reports.leader import Leader, bound
 from harness.reports.paper import Paper
-from harness.reports.wording import counted, listed, percent, metric_name
+from harness.reports.wording import counted, gate_limit, listed, metric_name, percent
 from harness.runs.store import StoredRun
 from harness.trust.rulings import approval_sentence
 
 
-def add_finding(paper: Paper, evidence: Evidence, leader: Leader) -> None:
+def add_finding(paper: Paper, evidence: Evidence, leader: Leader, *, elsewhere: Sequence[str]) -> None:
+    """`elsewhere` holds a sentence on each other study."""
     sheets, name = evidence.sheets_of(leader.sheet.study), evidence.label(leader.run)
     scored = [sheet for sheet in sheets if leader.sha256 in sheet.runs and sheet.use != "fitted"]
     passed = [sheet for sheet in scored if sheet.runs[leader.sha256].record.passed]
     designs = evidence.designs(leader.sheet.study)
+    gates = [f"{_gate_name(leader.sheet, g.metric)} {gate_limit(g)}" for g in leader.run.protocol.gates]
     opening = (
         "A verifier reads a text and its rewrite, and accepts the rewrite, rejects it or abstains. We scored "
-        f"{counted(len(designs), 'design')} on {counted(len(sheets), 'frozen dataset')} against gates that were "
-        "pinned first."
+        f"{counted(len(designs), 'design')} on {counted(len(sheets), 'frozen dataset')}, against gates that "
+        f"were pinned first: {listed(gates) or 'none'}."
     )
     if not passed and len(leader.sheet.runs) > 1:
         opening += f" {name} comes nearest."
     featured = [leader.sheet, *(s for s in passed if s.use == "blind" and s is not leader.sheet)][:3]
     measured = [_measured(name, sheet, sheet.runs[leader.sha256]) for sheet in featured]
-    drifted = [sheet.name for sheet in scored if evidence.drifted(sheet.runs[leader.sha256])]
-    paper.summary(
-        _headline(name, scored, passed, alone=len(designs) == 1),
-        [
-            " ".join([opening, *measured, *_contrasts(evidence, leader)]),
-            " ".join(
-                [
-                    *_shortfalls(name, [sheet for sheet in scored if sheet not in passed], leader.sha256),
-                    *(
-                        [f"Its verdicts on {listed(drifted)} drifted from an earlier run's."]
-                        if drifted
-                        else []
-                    ),
-                    *(
-                        [f"The labels of {leader.sheet.name} are a model's."]
-                        * leader.sheet.origin.model_labelled
-                    ),
-                    approval_sentence(evidence.workspace.pins.rulings),
-                ]
-            ),
-        ],
-    )
+    caveats = _shortfalls(name, [sheet for sheet in scored if sheet not in passed], leader.sha256)
+    if drifted := [sheet.name for sheet in scored if evidence.drifted(sheet.runs[leader.sha256])]:
+        caveats.append(f"Its verdicts on {listed(drifted)} drifted from an earlier run's.")
+    if modelled := [sheet.name for sheet in featured if sheet.origin.model_labelled]:
+        caveats.append(f"The labels of {listed(modelled)} come from models.")
+    caveats.append(approval_sentence(evidence.workspace.pins.rulings))
+    others = ["Other studies follow the ladder.", *elsewhere] if elsewhere else []
+    paragraphs = [[opening, *measured, *_contrasts(evidence, leader)], caveats, others]
+    paper.summary(_headline(name, scored, passed, alone=len(designs) == 1), map(" ".join, paragraphs))
 
 
 def _headline(name: str, scored: Sequence[Sheet], passed: Sequence[Sheet], *, alone: bool) -> str:
@@ -85,14 +74,15 @@ def _measured(name: str, sheet: Sheet, run: StoredRun) -> str:
 def _contrasts(evidence: Evidence, leader: Leader) -> list[str]:
     """The baseline, and the safest design if the leader is not it."""
     runs = [run for run in leader.sheet.runs.values() if run.record.metrics["n_broken"]]
-    others = {"The baseline": run for run in runs if run.design.parent is None and run is not leader.run}
+    baselines = [run for run in runs if run.design.parent is None and run is not leader.run]
+    others = {"The baseline": baselines[0]} if baselines else {}
     safest = min(runs, key=bound, default=leader.run)
     if bound(safest) < bound(leader.run) and safest not in others.values():
         others["The design with the fewest false accepts"] = safest
     return [
-        f"{role}, {evidence.flagged(run)}, accepted {percent(run.record.metrics['false_accept_rate'])} of the "
-        f"broken rewrites of {leader.sheet.name} and {percent(run.record.metrics['kept_accepted'])} of the "
-        "faithful ones."
+        f"{role}, {evidence.flagged(run)}, accepted {percent(run.record.metrics['false_accept_rate'])} of "
+        f"the broken rewrites of {leader.sheet.name} and {percent(run.record.metrics['kept_accepted'])} of "
+        f"the faithful ones, at a coverage of {percent(run.record.metrics['coverage'])}."
         for role, run in others.items()
     ]
 

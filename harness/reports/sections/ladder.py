@@ -1,5 +1,6 @@
 """The meaning study: its method, its ladder and its results."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from harness.reports import ladder_figures
@@ -11,7 +12,7 @@ from harness.reports.leader import RULE, Leader, drawn
 from harness.reports.paper import Paper
 from harness.reports.sections.steps import add_steps
 from harness.reports.tables import designs_table, protocol_table, results_table
-from harness.reports.wording import counted, listed, percent, metric_name
+from harness.reports.wording import counted, listed, metric_name, percent
 
 _MOST_PANELS = 6
 _USES = {"blind": "blind", "open": "", "spent": "once blind, now spent", "fitted": "fitted on, so no test"}
@@ -23,39 +24,40 @@ class Ladder:
         self.study = leader.sheet.study
         self.sheets = evidence.sheets_of(self.study)
         self.drawn = drawn(evidence.designs(self.study), leader)
-        self.risky = [
+        drawable = [
             sheet
             for sheet in self.sheets
             if sheet.latest.record.metrics["n_broken"] and sheet.runs.keys() & self.drawn
         ]
+        self.risky = [sheet for sheet in drawable if sheet.use != "fitted"] or drawable
 
     def add_forest(self) -> None:
         if panels := self._panels(self.risky):
             self.paper.figure(
                 "false-accepts",
                 draw(lambda: ladder_figures.forest(panels)),
-                f"False accepts with their {self.leader.run.protocol.confidence:.0%} Wilson intervals. To pass, a "
-                "whole interval must lie left of the dashed line. A filled point passes every gate. The axis "
-                f"is linear up to 1% and logarithmic above.{self._left_out(self.risky)}",
+                f"False accepts with their {self.leader.run.protocol.confidence:.0%} Wilson intervals. To "
+                "pass, a whole interval must lie left of the dashed line. A filled point passes every gate. "
+                f"The axis is linear up to 1% and logarithmic above.{self._left_out(self.risky)}",
             )
 
     def add_method(self) -> None:
         paper = self.paper
         protocol = max((sheet.latest for sheet in self.sheets), key=lambda run: run.id).protocol
-        bar = [metric_name(self.study, metric) for metric in protocol.published_bar]
+        bar = [f"“{metric_name(self.study, metric)}”" for metric in protocol.published_bar]
         paper.section("Method")
         paper.text(
-            "A case is a reference and a rewrite, labelled kept if the rewrite states the same facts and broken "
-            "if it does not. Under the relation equivalent nothing may be changed, added or dropped; under "
-            "supported, facts may be dropped. A design sees the two texts and the relation, never the label. "
-            "A wrong accept is the failure that matters, so a design may abstain, and its abstentions stay in "
-            "every denominator."
+            "A case is a reference and a rewrite, labelled kept if the rewrite states the same facts and "
+            "broken if it does not. Under the relation equivalent nothing may be changed, added or dropped; "
+            "under supported, facts may be dropped. A design sees the two texts and the relation, never the "
+            "label. A wrong accept is the failure that matters, so a design may abstain, and its abstentions "
+            "stay in every denominator."
         )
         paper.text(
-            "The protocol, each design and each dataset were pinned by SHA-256 before they were scored, and a run "
-            f"is refused if one byte differs. {paper.coming('Table')} gives the figures and the "
+            "The protocol, each design and each dataset were pinned by SHA-256 before they were scored, and "
+            f"a run is refused if one byte differs. {paper.coming('Table')} gives the figures and the "
             f"{counted(len(protocol.gates), 'gate')}; intervals are at {protocol.confidence:.0%} confidence.",
-            f"The published bar, which earlier work was held to, is the gates on {listed([f'“{b}”' for b in bar])}."
+            f"The published bar, which earlier work was held to, is the gates on {listed(bar)}."
             if bar
             else "",
             "A blind set can be scored but not read. Datasets are never pooled, and neither are relations.",
@@ -66,17 +68,25 @@ class Ladder:
     def add_designs(self) -> None:
         self.paper.section("The ladder")
         self.paper.text(
-            "A design differs from its parent in exactly one setting, so a difference between their results has "
-            f"one cause. {self.paper.coming('Table')} lists every design that was scored, failed or not."
+            "A design differs from its parent in exactly one setting, so a difference between their results "
+            f"has one cause. {self.paper.coming('Table')} lists every design that was scored, failed or not."
         )
         self.paper.table(designs_table(self.evidence, self.study, leader=self.leader.sha256))
 
     def add_results(self) -> None:
         self.paper.section("Results")
-        self.paper.text(*(self._who_passes(sheet) for sheet in self.sheets))
+        self.paper.text(
+            "Figure 1 sets the false accepts against their gate." if self.risky else "",
+            f"The figures on each dataset follow, from {self.paper.coming('Table')} on.",
+            *self._who_passes(),
+        )
         for sheet in self.sheets:
             about = self._about(sheet)
-            self.paper.table(results_table(self.evidence, sheet, about=about, leader=self.leader.sha256))
+            self.paper.table(
+                results_table(
+                    self.evidence, sheet, list(self.study.headline), about=about, leader=self.leader.sha256
+                )
+            )
         self._add_risk()
         self._add_dimensions()
         add_steps(self.paper, self.evidence, self.study, heading="What each change did")
@@ -124,8 +134,8 @@ class Ladder:
             return
         self.paper.subsection("By dimension")
         self.paper.text(
-            f"A broken case changes one fact, on one dimension. {self.paper.coming('Figure')} counts the false "
-            "accepts on each.",
+            f"A broken case changes one fact, on one dimension. {self.paper.coming('Figure')} counts the "
+            "false accepts on each.",
             *(self._weakest(sheet) for sheet in sheets[:_MOST_PANELS] if self.leader.sha256 in sheet.runs),
         )
         self.paper.figure(
@@ -147,15 +157,17 @@ class Ladder:
         ]
         return f"On {sheet.name}, {name} is weakest on {listed(weakest)}."
 
-    def _who_passes(self, sheet: Sheet) -> str:
-        names = [self.evidence.flagged(run) for run in sheet.runs.values() if run.record.passed]
-        if len(sheet.runs) == 1:
-            verdict = "passes" if names else "does not pass"
-            return (
-                f"On {sheet.name}, only {self.evidence.flagged(sheet.latest)} was scored, and it {verdict}."
-            )
-        who = f"{listed(names)} {'passes' if len(names) == 1 else 'pass'}" if names else "none passes"
-        return f"Of the {len(sheet.runs)} designs on {sheet.name}, {who} every gate."
+    def _who_passes(self) -> list[str]:
+        places = defaultdict(list)
+        for sheet in self.sheets:
+            names = tuple(self.evidence.flagged(run) for run in sheet.runs.values() if run.record.passed)
+            places[names].append(sheet.title)
+        return [
+            f"{listed(names)} {'passes' if len(names) == 1 else 'pass'} every gate on {listed(titles)}."
+            if names
+            else f"No design passes every gate on {listed(titles, last='or')}."
+            for names, titles in places.items()
+        ]
 
     def _about(self, sheet: Sheet) -> str:
         relation = sheet.origin.relation

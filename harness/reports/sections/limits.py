@@ -42,8 +42,8 @@ def _of_leader(evidence: Evidence, leader: Leader) -> Iterator[Limit]:
     if narrow:
         yield (
             "Shared references",
-            f"The gate treats cases as independent. Allowing for cases that share a group, the bound of {name} "
-            f"is {listed(narrow)}, which would not pass.",
+            "The gate treats cases as independent. Allowing for cases that share a group, the bound of "
+            f"{name} is {listed(narrow)}, which would not pass.",
         )
     if small:
         yield "Too small to pass", f"With no false accept at all, the bound would still be {listed(small)}."
@@ -56,8 +56,8 @@ def _of_data(evidence: Evidence) -> Iterator[Limit]:
     if modelled := [sheet.name for sheet in evidence.sheets if sheet.origin.model_labelled]:
         yield (
             "Model-labelled data",
-            f"The labels of {listed(modelled)} come from models. An error that the labelling models and a design "
-            "share would go unseen.",
+            f"The labels of {listed(modelled)} come from models. An error that the labelling models and a "
+            "design share would go unseen.",
         )
     if unknown := [sheet.name for sheet in evidence.sheets if sheet.origin.labelled_by == NOT_STATED]:
         yield "Labels of unknown origin", f"{PATH} does not say who labelled {listed(unknown)}."
@@ -65,14 +65,14 @@ def _of_data(evidence: Evidence) -> Iterator[Limit]:
     if exposed:
         yield (
             "Blind sets wear out",
-            f"The distinct designs scored number {listed(exposed)}. An interval holds for one design named "
-            "beforehand; the best of several looks better than it is.",
+            f"Several designs were scored on the same blind set: {listed(exposed)}. An interval holds for "
+            "one design named beforehand; the best of several looks better than it is.",
         )
     if readable := names("open", "spent"):
         yield (
             "Open sets",
-            f"The cases of {listed(readable)} can be read, so a later design may have been shaped by an earlier "
-            "one's errors there.",
+            f"The cases of {listed(readable)} can be read, so a later design may have been shaped by an "
+            "earlier one's errors there.",
         )
     if fitted := names("fitted"):
         yield (
@@ -104,22 +104,22 @@ def _of_records(evidence: Evidence) -> Iterator[Limit]:
     ]:
         yield (
             "Drift",
-            f"The same design and data gave other verdicts than the ledger held, and no ruling has settled it: "
-            f"{listed(drifted)}.",
+            "The same design and data gave other verdicts than the ledger held, and no ruling has settled "
+            f"it: {listed(drifted)}.",
         )
     for study in evidence.studies:
         protocols = {run.record.protocol_sha256 for run in evidence.runs if run.entry.study == study.name}
         if len(protocols) > 1:
             yield (
                 "Gates that moved",
-                f"The {study.name} runs were judged under {len(protocols)} versions of the protocol, each run "
-                "under the one that was pinned at the time. The latest is the one shown.",
+                f"The {study.name} runs were judged under {len(protocols)} versions of the protocol, each "
+                "run under the one that was pinned at the time. The latest is the one shown.",
             )
     if dirty := sum(run.record.code.dirty for run in evidence.runs):
         yield (
             "Uncommitted code",
-            f"The code had uncommitted changes in {dirty} of the {counted(len(evidence.runs), 'run')} reported, so "
-            "the recorded commit does not fully identify it.",
+            f"The code had uncommitted changes in {dirty} of the {counted(len(evidence.runs), 'run')} "
+            "reported, so the recorded commit does not fully identify it.",
         )
     if any(ruling.approver == SELF_APPROVED for ruling in rulings):
         yield (

@@ -14,21 +14,18 @@ from harness.trust.rulings import approval_sentence
 def add_provenance(paper: Paper, evidence: Evidence) -> None:
     rulings = evidence.workspace.pins.rulings
     used = {digest for run in evidence.runs for digest in run.design.sources.values()}
-    adapters = [card for card in cards(evidence.workspace) if card.sha256 in used]
+    adapters = _lineage(cards(evidence.workspace), used)
     exposures = [f"{counted(n, 'exposure')} of {name}" for name, n in exposure_counts(evidence).items()]
     paper.section("Provenance")
     paper.text(
-        f"This report was computed from {len(evidence.runs)} of {counted(len(evidence.recorded), 'recorded run')}, "
-        "each checked against its hash-chained ledger as it was read. No model ran.",
+        f"This report was computed from {len(evidence.runs)} of "
+        f"{counted(len(evidence.recorded), 'recorded run')}, each checked against its hash-chained ledger as "
+        "it was read. No model ran.",
         f"Each distinct design scored on a blind set is one exposure; the records hold {listed(exposures)}."
         if exposures
         else "",
         approval_sentence(rulings),
-        *(
-            f"The adapter {card.name} was trained on {counted(card.cases, 'case')} from "
-            f"{listed(list(card.recipe.datasets))}{', starting from an earlier adapter' * bool(card.recipe.start)}."
-            for card in adapters
-        ),
+        *map(_training, adapters),
     )
     paper.table(_data(evidence, adapters))
     if (models := _models(evidence)).rows:
@@ -38,14 +35,28 @@ def add_provenance(paper: Paper, evidence: Evidence) -> None:
         Table(
             "rulings",
             "The journal of rulings, newest first. A pin is made or moved in no other way.",
-            [("date", "name"), ("pin", "name"), ("act", "name"), ("approver", "name"), ("reason", "text")],
+            [("date", "name"), ("pin", "name"), ("approver", "name"), ("reason", "text")],
             [
-                [r.date[:10], r.key, "moved" if r.old_sha256 else "made", r.approver, r.reason]
+                [r.date[:10], r.key + ", moved" * bool(r.old_sha256), r.approver, r.reason]
                 for r in reversed(rulings)
             ],
         )
     )
     paper.table(_runs(evidence))
+
+
+def _lineage(trained: list[Card], used: set[str]) -> list[Card]:
+    """The adapters in use, and those that they started from, whose training data they have seen too."""
+    for card in reversed(trained):
+        if card.sha256 in used and card.recipe.start:
+            used = used | {card.recipe.start}
+    return [card for card in trained if card.sha256 in used]
+
+
+def _training(card: Card) -> str:
+    start = ", starting from an earlier adapter" if card.recipe.start else ""
+    sets = listed(list(card.recipe.datasets))
+    return f"The adapter {card.name} was trained on {counted(card.cases, 'case')} from {sets}{start}."
 
 
 def _data(evidence: Evidence, adapters: list[Card]) -> Table:
@@ -107,8 +118,8 @@ def _runs(evidence: Evidence) -> Table:
         )
     return Table(
         "runs",
-        "Every recorded run, newest first, with the start of the digest of its per-case outcomes. A plus sign "
-        "marks code with uncommitted changes.",
+        "Every recorded run, newest first, with the start of the digest of its per-case outcomes. A plus "
+        "sign marks code with uncommitted changes.",
         [
             ("run", "digest"),
             ("design", "name"),

@@ -4,7 +4,7 @@ from harness.reports.evidence import Evidence, Sheet
 from harness.reports.paper import Paper
 from harness.reports.sections.steps import add_steps
 from harness.reports.tables import breakdown_table, designs_table, protocol_table, results_table
-from harness.reports.wording import counted, figure, listed
+from harness.reports.wording import counted, figure
 from harness.runs.store import StoredRun
 from harness.study import Study
 
@@ -13,15 +13,17 @@ def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
     sheets = evidence.sheets_of(study)
     paper.section(f"The {study.name} study")
     paper.text(
-        f"{counted(len(evidence.designs(study)), 'design')} ran on {listed([sheet.name for sheet in sheets])}, "
-        f"under the protocol of {paper.coming('Table')}.",
+        f"We scored {counted(len(evidence.designs(study)), 'design')} under the protocol of "
+        f"{paper.coming('Table')}.",
         *(result_sentence(evidence, sheet) for sheet in sheets),
     )
     paper.table(protocol_table(study, max((s.latest for s in sheets), key=lambda run: run.id).protocol))
     paper.table(designs_table(evidence, study))
     for sheet in sheets:
         about = counted(sheet.size, "case") + ("" if sheet.use == "open" else f"; {sheet.use}")
-        paper.table(results_table(evidence, sheet, about=about))
+        paper.table(results_table(evidence, sheet, study.brief, about=about))
+        if rest := [metric for metric in study.headline if metric not in study.brief]:
+            paper.table(results_table(evidence, sheet, rest, about="the other figures", name="details"))
     run = _featured(sheets[0])
     for column, parts in run.record.breakdowns.items():
         if parts:
@@ -31,7 +33,7 @@ def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
 
 def result_sentence(evidence: Evidence, sheet: Sheet) -> str:
     study, run = sheet.study, _featured(sheet)
-    figures = [f"{study.headline[m]}: {figure(run.record.metrics, m, counts=False)}" for m in study.brief]
+    figures = [f"{study.headline[m]} {figure(run.record.metrics, m, counts=False)}" for m in study.brief]
     name, gates = evidence.flagged(run), run.record.gates
     if not gates:
         verdict = f"{name}, the newest design, has no gate to meet"
