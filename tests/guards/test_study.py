@@ -3,7 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from harness.cli.app import app
 from harness.errors import InputError, RefusedError
 from harness.guards.firing import Terms, fire
 from harness.guards.outcomes import summarise
@@ -11,6 +13,7 @@ from harness.guards.probes import read_probes
 from harness.guards.study import STUDY
 from harness.runs.designs import load_design
 from harness.runs.guard_configs import add_config
+from harness.runs.runner import Run
 from harness.runs.workspace import Workspace
 from harness.stats.gates import Protocol
 
@@ -120,26 +123,37 @@ def test_bad_probes_are_refused(tmp_path, text, message):
         read_probes(tmp_path / "p.jsonl")
 
 
-def test_own_probes_and_config_go_from_a_run_to_a_seal_that_verifies(cli, tmp_path):
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs commands in this process, in a workspace with a user's own probes and config."""
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    Workspace(tmp_path).pins.freeze(
-        "guards/protocol", "frozen/guards.json", PROTOCOL.to_bytes(), reason="A test."
-    )
-    (tmp_path / "probes.jsonl").write_text("\n".join(map(json.dumps, PROBES)))
-    steps = [
-        ("guard", "freeze", "probes.jsonl", "--name", "own", "--reason", "A test."),
-        ("guard", "add", ROOT / STUDY.design_folder / "semantic", "--name", "mine", "--reason", "A test."),
-        ("guard", "score", "--design", "mine", "--dataset", "own"),
-        ("keygen", "keys"),
-        ("seal", "latest", "--key", "keys/private.pem", "--out", "seal.json"),
-    ]
-    done = [cli(*step, cwd=tmp_path) for step in steps]
-    assert [step.stderr for step in done if step.returncode] == []
-    record = Workspace(tmp_path).run("latest").record
-    assert "+1.000" in done[2].stdout
-    assert record.config_sha256 in done[2].stdout
-    verdict = json.loads(
-        cli("verify", "seal.json", "--key", "keys/public.pem", "--json", cwd=tmp_path).stdout
-    )
+    monkeypatch.chdir(tmp_path)
+    Workspace(tmp_path).pins.freeze("guards/protocol", "frozen/p.json", PROTOCOL.to_bytes(), reason="A test.")
+    Path("probes.jsonl").write_text("\n".join(map(json.dumps, PROBES)))
+
+    def run(*arguments, code=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.stdout
+
+    run("guard", "freeze", "probes.jsonl", "--name", "own", "--reason", "A test.")
+    run("guard", "add", ROOT / STUDY.design_folder / "semantic", "--name", "mine", "--reason", "A test.")
+    return run
+
+
+def test_a_run_goes_from_the_ledger_to_a_seal_that_verifies(command):
+    run = Run("guards", "mine", "own")
+    assert run.score().metrics["score"] == 1
+    run.workspace.local.admit(run.id)
+    command("keygen", "keys")
+    command("seal", "latest", "--key", "keys/private.pem", "--out", "seal.json")
+    verdict = json.loads(command("verify", "seal.json", "--key", "keys/public.pem", "--json", code=1))
     # Two destructive probes cannot bound the misses.
     assert (verdict["authentic"], verdict["checks_passed"]) == (True, False)
+
+
+@pytest.mark.full
+def test_the_notebook_reports_the_score_and_the_config_that_it_measured(command, cli):
+    done = cli("guard", "score", "--design", "mine", "--dataset", "own")
+    assert "+1.000" in done.stdout, done.stderr
+    assert Workspace.find().run("latest").record.config_sha256 in done.stdout
