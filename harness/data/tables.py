@@ -78,7 +78,8 @@ def _grid_records(path: Path, grid: Grid, wanted: Collection[str]) -> Iterator[R
     top = _header(grid, wanted)
     if top is None:
         filled = ([cell for cell in row if cell.strip()] for row in grid[:HEADER_WITHIN])
-        found = max(filled, key=len, default=[])
+        if not (found := max(filled, key=len, default=[])):
+            raise InputError(f"{path} has no header in its first {HEADER_WITHIN} rows: they are empty.")
         raise no_such_columns(path, [n for n in wanted if folded(n) not in map(folded, found)], found)
     if above := [str(n) for n, row in enumerate(grid[:top], 1) if not all(map(is_blank, row))]:
         log.warning("%s: the header is row %d; skipped row %s above it.", path, top + 1, ", ".join(above))

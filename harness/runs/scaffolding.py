@@ -51,7 +51,7 @@ def new_design(
             files[workspace.root / file] = PLUGIN.format(function=function)
     head = tomli_w.dumps({"parent": parent, "hypothesis": hypothesis})
     if change:
-        body = tomli_w.dumps({"settings": dict([change])})
+        body = tomli_w.dumps({"settings": {change[0]: change[1]}})
     else:
         body = "\n".join(
             ["[settings]", f"# Uncomment and change exactly one. These are the values of {parent}.", ""]
