@@ -76,7 +76,7 @@ def check(
     with progress_bar(checking.name, len(pairs), unit="pair") if table else nullcontext() as progress:
         for entry, checked in stream:
             results[entry.id] = checked
-            if table:
+            if progress is not None:
                 progress.update()
 
     if out:
@@ -87,7 +87,7 @@ def check(
         for name, checked in results.items():
             if every or not (table and checked):
                 show(checked, name=name if table else None, every=every)
-    counts = Counter(checked.verdict for checked in results.values())
+    counts: Counter[str] = Counter(checked.verdict for checked in results.values())
     if table:
         summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in reversed(EXIT_CODES))
         print(f"{len(results)} checked: {summary}.", file=sys.stderr if as_json else sys.stdout)

@@ -133,7 +133,7 @@ def read_pairs(path: Path, layout: Layout | None = None) -> list[Entry]:
     table, entries, notes = _Table(path, layout or Layout(), TEXTS), [], []
     for place, row in table.rows(Entry._fields):
         notes += [f"{path}, {place}: the {name} is empty" for name in TEXTS if name not in row]
-        entries.append(Entry(*(row.get(name, "") for name in Entry._fields)))  # type: ignore[arg-type]
+        entries.append(Entry(*(row.get(name, "") for name in Entry._fields)))
     table.require_sound()
     if notes:
         log.warning("%s", _listed(notes))
