@@ -11,7 +11,7 @@ HARNESS := $(BIN)/harness
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 READY := .venv/.ready
 
-.PHONY: help ladder guards ui lab report train bench lint test test-full
+.PHONY: help ladder stability generate guards ui lab report train bench lint test test-full
 .DEFAULT_GOAL := help
 
 help: ## This list
@@ -19,6 +19,12 @@ help: ## This list
 
 ladder: $(READY) ## Score a design, for example DESIGN=C2 DATASET=smoke, or DESIGN=all
 	@$(HARNESS) ladder --design "$(DESIGN)" --dataset "$(DATASET)" $(ARGS)
+
+stability: $(READY) ## Rewrite commitments again and again, for example ARGS=--quick
+	@$(HARNESS) stability $(ARGS)
+
+generate: $(READY) ## Render contracts many times, cross-check them and audit the checkers
+	@$(HARNESS) generate $(ARGS)
 
 guards: $(READY) ## Score command guards, for example CONFIG=semantic PROBES=open
 	@$(HARNESS) guard score --design "$(or $(CONFIG),all)" --dataset "$(or $(PROBES),open)" $(ARGS)

@@ -9,6 +9,8 @@ _PUBLIC = {
     "assert_kept": "harness.runs.integrations",
     "check": "harness.runs.checking",
     "mlflow_scorer": "harness.runs.integrations",
+    "recursion_test": "harness.runs.stability",
+    "compression_sweep": "harness.runs.stability",
     "false_accept_rate": "harness.meaning.outcomes",
 }
 __all__ = list(_PUBLIC)

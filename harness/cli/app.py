@@ -13,6 +13,7 @@ from harness.cli import (
     conform,
     datasets,
     designs,
+    generation,
     guards,
     init,
     ladder,
@@ -47,6 +48,7 @@ app.add_typer(conform.commands)
 app.add_typer(seals.commands)
 app.add_typer(training.commands)
 app.add_typer(stability.commands)
+app.add_typer(generation.commands)
 app.add_typer(guards.commands)
 
 

@@ -8,6 +8,8 @@ from harness.study import Study
 MODULES = {
     "meaning": "harness.meaning.study",
     "guards": "harness.guards.study",
+    "stability": "harness.conservation.study",
+    "generation": "harness.generation.study",
 }
 
 

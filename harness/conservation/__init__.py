@@ -1,0 +1,1 @@
+"""Study 2: does a commitment survive being rewritten again and again?"""

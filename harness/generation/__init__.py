@@ -1,0 +1,1 @@
+"""Study 3: render a contract many times, cross-check, and audit the checkers."""
