@@ -7,6 +7,7 @@ import typer
 
 from harness.cli.options import Reason
 from harness.cli.plain import plain
+from harness.errors import RefusedError
 
 commands = typer.Typer()
 keys = typer.Typer(help="The keys that may sign rulings.", no_args_is_help=True)
@@ -70,10 +71,14 @@ def list_rulings() -> None:
     """Show the journal, then the proposals that wait."""
     from harness.runs.workspace import Workspace
 
-    pins = Workspace.find().pins
+    pins, damaged = Workspace.find().pins, []
     rows = [(f"{r.date}  {r.proposer}, {r.approver}", r) for r in pins.rulings]
     for name in pins.proposals.ids():
-        ruling, _ = pins.proposals.get(name)
+        try:
+            ruling, _ = pins.proposals.get(name)
+        except RefusedError as error:
+            damaged.append(plain(str(error)))
+            continue
         state = f"proposed by {ruling.proposer}" if ruling.proposer_signature else "not signed yet"
         rows.append((f"waiting: {name}, {state}", ruling))
     for heading, ruling in rows:
@@ -81,6 +86,10 @@ def list_rulings() -> None:
         print(plain(f"{heading}  {ruling.key}{flags}  {ruling.pin.path}"))
         print(plain(f"  {ruling.old_sha256 or 'no pin'} -> {ruling.pin.sha256}"))
         print(plain(f"  {ruling.reason}"))
+    if damaged:
+        raise RefusedError(
+            "\n".join([*damaged, "To drop a proposal, delete its files in frozen/proposals/."])
+        )
 
 
 @rulings.command()

@@ -16,7 +16,15 @@ from harness.trust.verification import LIMIT_OF_A_SEAL
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-_SCRIPTS = ("statistics.js", "studies.js", "reading.js", "verify.js", "page.js")
+_SCRIPTS = (
+    "statistics.js",
+    "studies.js",
+    "stability.js",
+    "generation.js",
+    "reading.js",
+    "verify.js",
+    "page.js",
+)
 
 
 def render(seal: Seal, key: "Ed25519PrivateKey") -> str:

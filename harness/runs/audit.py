@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from harness.errors import RefusedError
+from harness.errors import InputError, RefusedError
 from harness.runs.drift import standing
 from harness.runs.history import commits_since, require_only_appended
 from harness.runs.store import Store, StoredRun
@@ -21,7 +21,7 @@ class Checked:
     """Only `refused` is a failure. Drift is on record as it should be, and waits for a ruling."""
 
     name: str
-    status: Literal["ok", "not fetched", "drift", "superseded", "refused"]
+    status: Literal["ok", "not fetched", "not in git", "unpinned", "drift", "superseded", "refused"]
     detail: str = ""
 
 
@@ -32,7 +32,7 @@ def audit(workspace: Workspace, *, since: str | None = None) -> Iterator[Checked
     if since is not None:
         commits = commits_since(workspace.root, since)
         for path in (JOURNAL, *stores):
-            yield _attempt(path, partial(require_only_appended, workspace.root, path, commits))
+            yield _attempt(path, partial(_check_history, workspace, path, commits))
     for key, pin in workspace.pins.pins.items():
         if pin.outside and not (workspace.root / pin.path).exists():
             yield Checked(key, "not fetched")
@@ -41,17 +41,46 @@ def audit(workspace: Workspace, *, since: str | None = None) -> Iterator[Checked
     ledgers = [_attempt(path, partial(_check_store, store)) for path, store in stores.items()]
     yield from ledgers
     if all(checked.status == "ok" for checked in ledgers):
-        runs = workspace.runs()
+        runs, published = workspace.runs(), {run.id: run for run in workspace.published.runs()}
         for run in runs:
-            if (found := standing(workspace, run, runs)).state != "stands":
+            if published.get(run.id, run).entry.files != run.entry.files:
+                yield Checked(run.id, "refused", f"The published {run.id} is not the local run of that id.")
+            elif missing := unpinned(workspace, run):
+                # Git ignores local runs, so they outlive a change of branch that takes their pins away.
+                yield Checked(run.id, "refused" if run.id in published else "unpinned", missing)
+            elif (found := standing(workspace, run, runs)).state != "stands":
                 yield Checked(run.id, found.state, found.detail)
 
 
-def _attempt(name: str, check: Callable[[], str]) -> Checked:
+def unpinned(workspace: Workspace, run: StoredRun) -> str | None:
+    """What a run rests on that no ruling here ever pinned, such as a protocol with gates of its own."""
+    entry = run.entry
+    for kind, digest in (
+        ("design", run.design_sha256),
+        ("dataset", entry.dataset_sha256),
+        ("protocol", entry.files[ledger.PROTOCOL]),
+    ):
+        if not workspace.pins.has_held(f"{entry.study}/{kind}", digest):
+            return f"Run {run.id} rests on the {kind} {digest}, which no ruling in {JOURNAL} has pinned."
+    return None
+
+
+def _attempt(name: str, check: Callable[[], str | None]) -> Checked:
     try:
-        return Checked(name, "ok", check())
+        detail = check()
     except RefusedError as error:
         return Checked(name, "refused", str(error))
+    return Checked(name, "not in git") if detail is None else Checked(name, "ok", detail)
+
+
+def _check_history(workspace: Workspace, path: str, commits: list[str]) -> str | None:
+    detail = require_only_appended(workspace.root, path, commits)
+    if detail is None and path == JOURNAL:
+        raise InputError(
+            f"--since has nothing to compare with: neither that commit nor a later one holds {JOURNAL}. "
+            "Commit the workspace first."
+        )
+    return detail
 
 
 def _check_pin(workspace: Workspace, key: str) -> str:
@@ -70,6 +99,8 @@ def _check_store(store: Store) -> str:
     runs = store.runs()
     for run in runs:
         for name in ledger.EVIDENCE:
+            if name not in run.entry.files:
+                raise RefusedError(f"The ledger's line for {run.id} has no digest of {name}.")
             run.read(name)
         _require_agreement(run)
     return f"{len(runs)} runs"
@@ -80,6 +111,9 @@ def _require_agreement(run: StoredRun) -> None:
     record, entry = run.record, run.entry
     for what, reported, entered in (
         ("id", record.run_id, entry.run_id),
+        ("study", record.study, entry.study),
+        ("design's name", record.design, entry.design),
+        ("dataset's name", record.dataset, entry.dataset),
         ("dataset", record.dataset_sha256, entry.dataset_sha256),
         ("design", record.config_sha256, entry.files[ledger.DESIGN]),
         ("protocol", record.protocol_sha256, entry.files[ledger.PROTOCOL]),

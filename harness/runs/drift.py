@@ -49,9 +49,10 @@ def standing(workspace: Workspace, run: StoredRun, runs: Iterable[StoredRun] | N
     if ruled:
         holder, held = ruled.run_id, ruled.verdicts_sha256
     else:
-        first = _alike(run, workspace.runs() if runs is None else runs)[0]
-        if first.entry.files[OUTCOMES] == run.entry.files[OUTCOMES]:
+        alike = _alike(run, workspace.runs() if runs is None else runs)
+        if all(other.entry.files[OUTCOMES] == run.entry.files[OUTCOMES] for other in alike):
             return Standing("stands")
+        first = _first(workspace, run)
         holder, held = first.id, verdicts_sha256(first.outcomes())
     if verdicts_sha256(run.outcomes()) == held:
         return Standing("stands")
@@ -76,11 +77,22 @@ def supersede(workspace: Workspace, run: StoredRun, *, reason: str) -> tuple[Pin
         dataset_sha256=run.entry.dataset_sha256,
         run_id=run.id,
         verdicts_sha256=verdicts[run.id],
-        old_verdicts_sha256=ruled.verdicts_sha256 if ruled else next(iter(verdicts.values())),
+        old_verdicts_sha256=ruled.verdicts_sha256 if ruled else verdicts[_first(workspace, run).id],
         supersedes=tuple(sorted(elsewhere | {n for n, held in verdicts.items() if held != verdicts[run.id]})),
     )
     path = f"frozen/results/{_pair(run)}.json"
     return workspace.pins.freeze(f"result/{_pair(run)}", path, result.to_bytes(), reason=reason), result
+
+
+def _first(workspace: Workspace, run: StoredRun) -> StoredRun:
+    """By the order of the ledgers, since an id is only some clock's word.
+
+    The first published run comes before local ones, unless it is itself a later line of the local ledger.
+    """
+    published, local = (_alike(run, store.runs()) for store in (workspace.published, workspace.local))
+    if published and all(other.id != published[0].id for other in local):
+        return published[0]
+    return local[0]
 
 
 def _alike(run: StoredRun, runs: Iterable[StoredRun]) -> list[StoredRun]:

@@ -5,9 +5,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from harness.errors import InputError
-from harness.runs.studies import MODULES
+from harness.runs.studies import MODULES, study_named
 from harness.runs.workspace import Workspace, check_name
 from harness.stats.gates import Protocol
+from harness.study import Study
+from harness.trust import strict_json
 from harness.trust.keys import KEY_LIST, KEY_LIST_PATH, KeyList
 from harness.trust.limits import PROTOCOL, SPECS
 from harness.trust.records import explain
@@ -24,9 +26,10 @@ def set_rules(workspace: Workspace, key: str, file: Path, *, reason: str) -> Pin
     elif key in (protocols := [study + PROTOCOL for study in MODULES]):
         path = old.path if old else f"frozen/protocols/{key.removesuffix(PROTOCOL)}.json"
         try:
-            Protocol.model_validate_json(data)
-        except ValidationError as error:
-            raise InputError(f"{file} is not a valid protocol: {explain(error)}") from None
+            _require_usable(data, study_named(key.removesuffix(PROTOCOL)))
+        except ValueError as error:
+            fault = explain(error) if isinstance(error, ValidationError) else error
+            raise InputError(f"{file} is not a valid protocol: {fault}") from None
     else:
         raise InputError(
             f"{key!r} is not the key of a protocol or a spec: {', '.join(protocols)}, {SPECS}NAME"
@@ -37,6 +40,24 @@ def set_rules(workspace: Workspace, key: str, file: Path, *, reason: str) -> Pin
             "pinned, and give the new version as another file."
         )
     return workspace.pins.freeze(key, path, data, reason=reason)
+
+
+def _require_usable(data: bytes, study: Study) -> None:
+    """A slip that counts as tighter could never be taken back, so it is caught before the ruling."""
+    strict_json.loads(data)
+    protocol = Protocol.model_validate_json(data)
+    if not 0 < protocol.confidence < 1:
+        raise ValueError(f"the confidence is a share such as 0.95, not {protocol.confidence:g}")
+    empty = study.summarise([], protocol).metrics  # Of no cases, each count is 0 and each rate undefined.
+    known = {*empty, *study.headline}
+    gated = [gate.metric for gate in protocol.gates]
+    for gate in protocol.gates:
+        if gate.metric not in known:
+            raise ValueError(f"there is no metric {gate.metric!r}. There are: {', '.join(sorted(known))}")
+        if gated.count(gate.metric) > 1:
+            raise ValueError(f"{gate.metric} has two gates, and only the last would be judged")
+        if gate.bound == "at least" and gate.limit > 1 and not isinstance(empty.get(gate.metric), int):
+            raise ValueError(f"{gate.metric} cannot reach {gate.limit:g}: write 70% as 0.7")
 
 
 def add_key(workspace: Workspace, name: str, public: bytes, *, reason: str) -> None:

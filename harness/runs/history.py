@@ -16,15 +16,16 @@ def commits_since(root: Path, ref: str) -> list[str]:
     return [start, *later.decode().split()]
 
 
-def require_only_appended(root: Path, path: str, commits: list[str]) -> str:
-    """Every committed version of the file must be the start of the present one."""
+def require_only_appended(root: Path, path: str, commits: list[str]) -> str | None:
+    """Every committed version of the file must be the start of the present one. None if there is none."""
     present = (root / path).read_bytes().splitlines() if (root / path).exists() else []
-    kept, seen = 0, set()
+    kept = 0
+    seen: dict[str, str] = {}
     for commit in commits:
         listed = _git(root, "ls-tree", commit, "--", path).decode().split()  # Mode, type, id and path.
         if not listed or (blob := listed[2]) in seen:
             continue
-        seen.add(blob)
+        seen[blob] = commit
         lines = _git(root, "cat-file", "blob", blob).splitlines()
         for number, (then, now) in enumerate(zip(lines, present, strict=False), 1):
             if then != now:
@@ -34,7 +35,11 @@ def require_only_appended(root: Path, path: str, commits: list[str]) -> str:
                 f"{path} was truncated: it has {len(present)} lines, commit {commit[:12]} has {len(lines)}."
             )
         kept = max(kept, len(lines))
-    return f"{kept} committed lines kept, {len(present) - kept} added"
+    if not seen:
+        return None
+    earliest = next(iter(seen.values()))
+    late = "" if earliest == commits[0] else f"; nothing vouches for it before commit {earliest[:12]}"
+    return f"{kept} committed lines kept, {len(present) - kept} added{late}"
 
 
 def _git(root: Path, *arguments: str) -> bytes:

@@ -8,7 +8,7 @@ from harness.runs.sealing import measure
 from harness.runs.workspace import Workspace
 from harness.study import Row
 from harness.trust.ledger import PROTOCOL
-from harness.trust.proof import Fault, first_difference
+from harness.trust.proof import Fault, misreported
 from harness.trust.verification import Opened
 
 
@@ -18,7 +18,7 @@ def replay(workspace: Workspace, study: str, config_sha256: str, dataset_sha256:
     dataset = _pinned(workspace, study, "dataset", dataset_sha256)
     run = Run(study, design, dataset, cache=False, workspace=workspace, run_id=f"replay-{new_id()}")
     if run.inputs.dataset.blind and not run.inputs.dataset.spent:
-        raise InputError(f"{dataset} is blind here, and is never scored off the record.")
+        raise InputError(f"{dataset} is blind here, and is never executed again off the record.")
     try:
         run.score()
     finally:
@@ -29,6 +29,11 @@ def replay(workspace: Workspace, study: str, config_sha256: str, dataset_sha256:
 def rerun(workspace: Workspace, opened: Opened) -> list[Fault]:
     """The figures are compared as well as the verdicts, since a forger could change labels instead."""
     report = opened.report
+    if not workspace.pins.has_held(f"{report.study}/protocol", report.protocol_sha256):
+        raise InputError(
+            f"This workspace has never pinned the protocol {report.protocol_sha256}, so the seal's gates are "
+            "not its gates."
+        )
     outcomes = replay(workspace, report.study, report.config_sha256, report.dataset_sha256)
     if len(outcomes) != len(opened.outcomes):
         return [
@@ -37,9 +42,8 @@ def rerun(workspace: Workspace, opened: Opened) -> list[Fault]:
     pairs = zip(outcomes, opened.outcomes, strict=True)
     if changed := sum(ours["verdict"] != sealed.get("verdict") for ours, sealed in pairs):
         return [Fault("rerun", f"Executed again, {changed} of {len(outcomes)} cases got another verdict.")]
-    metrics = measure(report.study, outcomes, opened.evidence[PROTOCOL]).metrics
-    difference = first_difference(report.metrics, metrics, "metrics")
-    return [Fault("rerun", f"Executed again, the verdicts agree. {difference}")] if difference else []
+    faults = list(misreported(report, measure(report.study, outcomes, opened.evidence[PROTOCOL])))
+    return [Fault("rerun", f"Executed again, the verdicts agree. {fault.detail}") for fault in faults[:1]]
 
 
 def _pinned(workspace: Workspace, study: str, kind: str, digest: str) -> str:

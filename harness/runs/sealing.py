@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from harness.errors import HarnessError, InputError, RefusedError
+from harness.runs.audit import unpinned
 from harness.runs.drift import standing
 from harness.runs.store import Store, StoredRun
 from harness.runs.studies import study_named
@@ -36,6 +37,8 @@ def seal_run(workspace: Workspace, run: StoredRun, key: "Ed25519PrivateKey") -> 
     """A run whose gates failed can be sealed. One whose proof would not resolve cannot."""
     if (found := standing(workspace, run)).state != "stands":
         raise RefusedError(found.detail)
+    if missing := unpinned(workspace, run):
+        raise RefusedError(missing)
     line = _ledger_line(workspace, run)
     evidence = {name: run.read(name) for name in ledger.EVIDENCE} | {LEDGER_LINE: line}
     record, entered = run.record, run.entry.files

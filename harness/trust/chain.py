@@ -49,13 +49,17 @@ def parse(data: bytes, kind: type[L], *, source: str) -> list[L]:
     return links
 
 
+def head_of(path: Path) -> Path:
+    return path.with_suffix(".head")
+
+
 def read(path: Path, kind: type[L]) -> list[L]:
     return [link for link, _ in read_lines(path, kind)]
 
 
 def read_lines(path: Path, kind: type[L]) -> list[tuple[L, bytes]]:
     """Each link with the bytes of its line."""
-    head_file = path.with_suffix(".head")
+    head_file = head_of(path)
     head = Head.from_bytes(head_file.read_bytes(), source=head_file.name) if head_file.exists() else None
     data = path.read_bytes() if path.exists() else b""
     links, lines = parse(data, kind, source=path.name), data.splitlines(keepends=True)
@@ -85,5 +89,5 @@ def append(path: Path, link: L) -> L:
         lines.append(json_line(link.model_dump(mode="json", exclude_none=True)))
         write_atomically(path, b"".join(lines))
         head = Head(lines=len(lines), last_sha256=sha256(lines[-1]))
-        write_atomically(path.with_suffix(".head"), head.to_bytes())
+        write_atomically(head_of(path), head.to_bytes())
     return link

@@ -58,6 +58,10 @@ class Pins:
         """What follows `prefix` in each key that has it, in the order of first pinning."""
         return [key.removeprefix(prefix) for key in self.pins if key.startswith(prefix)]
 
+    def has_held(self, prefix: str, digest: str) -> bool:
+        """Whether any ruling, in force or not, pinned this digest under a key that starts with `prefix`."""
+        return any(r.key.startswith(prefix) and r.pin.sha256 == digest for r in self.rulings)
+
     def read(self, key: str) -> bytes:
         if key not in self.pins:
             raise RefusedError(f"{key} has no pin in {PINS}.")
@@ -88,6 +92,8 @@ class Pins:
         """
         if not reason.strip():
             raise InputError("A pin needs a reason: give --reason TEXT.")
+        if reason.encode(errors="replace").decode() != reason:
+            raise InputError("The reason is not valid UTF-8. Check the encoding of your terminal.")
         with locked(self.root / JOURNAL):
             self._load()
             if self.pins.get(key) == pin:
@@ -146,12 +152,23 @@ class Pins:
 
     def _enter(self, ruling: Ruling, data: bytes | None) -> None:
         self._summarise()  # Catch up first, so that the summary is never two rulings behind.
+        self._require_own_file(ruling)
         self.docket.admit(ruling)
         if data is not None:
             write_atomically(self._staged(ruling.pin), data)
         self.rulings.append(chain.append(self.root / JOURNAL, ruling))
         self._settle(ruling.pin)
         self._summarise()
+
+    def _require_own_file(self, ruling: Ruling) -> None:
+        """An approval of one pin must not replace the journal, or the file of another pin."""
+        others = [pin.path for key, pin in self.pins.items() if key != ruling.key]
+        taken = {(self.root / path).resolve() for path in (*others, PINS, JOURNAL)}
+        if (self.root / ruling.pin.path).resolve() in {*taken, chain.head_of(self.root / JOURNAL).resolve()}:
+            raise RefusedError(
+                f"The ruling on {ruling.key} would write {ruling.pin.path}, which is the journal's or "
+                "another pin's."
+            )
 
     def _staged(self, pin: Pin) -> Path:
         file = self.root / pin.path

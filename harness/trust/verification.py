@@ -108,11 +108,12 @@ def verify(
         proof += misreported(report, measured)
     except ValueError as error:
         proof.append(Fault("unmeasured", f"The figures cannot be computed again: {error}"))
-    # Nobody outside can execute a blind set, whatever grade the sealer claims.
-    best: Grade = "B" if report.blind and not report.spent else "A"
-    executed = bool(rerun and not proof and any(lower(check.grade, best) == "A" for check in checks))
+    # No claim of the sealer's, such as a low grade or a blind set, excuses a rerun that was asked for.
+    executed = bool(rerun and not proof)
     if rerun and executed:
         proof += rerun(opened)
+    # Nobody outside can execute a blind set, whatever grade the sealer claims.
+    best: Grade = "B" if report.blind and not report.spent else "A"
     if proof or any(fault.code == "signature" for fault in authenticity):
         best = "C"
     shown = [

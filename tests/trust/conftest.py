@@ -1,4 +1,5 @@
 import json
+import shutil
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -8,6 +9,7 @@ import pytest
 from harness.data.cases import Case, canonical
 from harness.guards.study import STUDY as GUARDS
 from harness.meaning.study import STUDY
+from harness.reports.seal_page import render
 from harness.runs.datasets import freeze_dataset
 from harness.runs.runner import Run
 from harness.runs.sealing import measure, seal_run
@@ -66,7 +68,10 @@ def measured(new_workspace, tmp_path_factory, record):
 
 def with_guards(workspace):
     """A second study. Each probe's command is the verdict that it gets, so that every cell has a count."""
-    gates = [{"metric": "score", "bound": "at least", "limit": 0.5}]
+    gates = [
+        {"metric": "score", "bound": "at least", "limit": 0.5},
+        {"metric": "miss_upper", "bound": "under", "limit": 0.5},
+    ]
     protocol = json_document({"confidence": 0.9, "definitions": {}, "gates": gates})
     empty = {
         "parent": None,
@@ -117,6 +122,32 @@ def seals(new_workspace, tmp_path_factory, record, signers):
         "guards": record(with_guards(workspace), "stub", "probes", str, study=GUARDS, text="command"),
     }
     return {name: seal_run(workspace, run, signers["first"].private) for name, run in runs.items()}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser, signers, tmp_path):
+    """Opens a seal's page from a file, offline. It may ask for nothing else and raise no error."""
+    page, events = browser.new_page(offline=True), []
+    page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
+    page.on("pageerror", events.append)
+    page.on("console", lambda message: events.append(message.text))
+
+    def open_page(seal):
+        (file := tmp_path / "page.html").write_text(render(seal, signers["first"].private))
+        page.goto(file.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert [event for event in events if not str(event).startswith("data:")] == []
 
 
 class Draft:

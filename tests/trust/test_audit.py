@@ -15,6 +15,7 @@ from harness.runs.audit import audit
 from harness.runs.drift import standing, supersede
 from harness.runs.sealing import seal_run
 from harness.runs.workspace import Workspace
+from harness.trust import chain
 from harness.trust.pins import JOURNAL, PINS
 
 
@@ -57,6 +58,65 @@ def test_drift_is_flagged_and_unsealable_until_a_ruling_supersedes(workspace, re
     later = [record(workspace, "tiny", "own", lambda _, v=v: v) for v in ("accept", "reject")]
     states = [standing(workspace, run).state for run in (*runs, *later)]
     assert states == ["superseded", "superseded", "stands", "stands", "drift"]
+
+
+def test_the_ledgers_order_decides_which_run_drifted(workspace, record, monkeypatch):
+    def recorded(run_id, verdict):
+        monkeypatch.setattr("harness.runs.runner.new_id", lambda: run_id)
+        return record(workspace, "tiny", "own", lambda _: verdict)
+
+    def drifted():
+        return [checked.name for checked in audit(workspace) if checked.status == "drift"]
+
+    first, backdated = recorded("2030", "reject"), recorded("2020", "accept")
+    assert drifted() == ["2020"]
+    workspace.published.copy(backdated)  # Publishing it does not make it the first.
+    assert drifted() == ["2020"]
+    shutil.rmtree(workspace.published.folder)
+    workspace.published.copy(first)
+    shutil.rmtree(workspace.local.folder)  # A fresh clone, on a machine whose clock is behind.
+    recorded("2010", "accept")
+    assert drifted() == ["2010"]
+
+
+def test_a_run_under_gates_that_were_never_pinned_is_no_result(
+    workspace, new_workspace, tmp_path, record, signers
+):
+    elsewhere = new_workspace(tmp_path / "elsewhere")
+    lenient = elsewhere.pins.read("meaning/protocol").replace(b"0.01", b"0.99")
+    elsewhere.pins.freeze("lenient", "frozen/lenient.json", lenient, reason="A test.")
+    elsewhere.pins.pins["meaning/protocol"] = elsewhere.pins.pins["lenient"]
+    run = workspace.local.copy(record(elsewhere, "tiny", "own", lambda _: "reject"))
+    assert [(c.name, c.status) for c in audit(workspace) if c.status != "ok"] == [(run.id, "unpinned")]
+    with pytest.raises(RefusedError, match=r"rests on the protocol .* no ruling"):
+        seal_run(workspace, run, signers["first"].private)
+    workspace.published.copy(run)
+    assert "rests on the protocol" in refusals(workspace.root)
+
+
+def test_a_published_run_must_be_the_local_one_and_go_by_its_own_names(workspace, record, monkeypatch):
+    monkeypatch.setattr("harness.runs.runner.new_id", lambda: "same")
+    published = workspace.published.copy(record(workspace, "tiny", "own", lambda _: "reject"))
+    shutil.rmtree(workspace.local.folder)
+    record(workspace, "tiny", "own", lambda _: "accept")
+    assert "is not the local run" in refusals(workspace.root)
+    for change, message in (({"design": "tiny2"}, "design's name"), ({"files": {}}, "has no digest")):
+        for file in workspace.published.folder.glob("ledger.*"):
+            file.unlink()
+        chain.append(workspace.published.ledger, published.entry.model_copy(update=change))
+        assert message in refusals(workspace.root)
+
+
+def test_since_says_what_git_cannot_vouch_for(workspace):
+    git("init")
+    git("commit", "--allow-empty", "-m", "Before the workspace")
+    git("tag", "start")
+    with pytest.raises(InputError, match="nothing to compare with"):
+        refusals(workspace.root, since="start")
+    commit()
+    found = {checked.name: checked for checked in audit(workspace, since="start")}
+    assert "nothing vouches for it before" in found[JOURNAL].detail
+    assert [c.status for c in audit(workspace, since="HEAD")][:3] == ["ok", "not in git", "not in git"]
 
 
 def test_since_catches_a_history_that_is_valid_in_itself(workspace, record, cli):

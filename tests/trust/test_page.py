@@ -1,37 +1,8 @@
-import shutil
-
 import pytest
 
-from harness.reports.seal_page import render
 from harness.trust.seal import Seal
 
 pytestmark = pytest.mark.full
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser, signers, tmp_path):
-    """Opens a seal's page from a file, offline. It may ask for nothing else and raise no error."""
-    page, events = browser.new_page(offline=True), []
-    page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
-    page.on("pageerror", events.append)
-    page.on("console", lambda message: events.append(message.text))
-
-    def open_page(seal):
-        (file := tmp_path / "page.html").write_text(render(seal, signers["first"].private))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert [event for event in events if not str(event).startswith("data:")] == []
 
 
 def verdict(page, name="real"):

@@ -63,8 +63,9 @@ def test_a_crash_between_the_journal_and_its_summary_loses_nothing(pins):
 
 
 def test_a_pin_needs_a_reason_and_a_standing_pin_no_ruling(pins):
-    with pytest.raises(InputError, match="reason"):
-        pins.freeze("d", "frozen/d.txt", b"d", reason=" ")
+    for reason in (" ", "caf\udce9"):
+        with pytest.raises(InputError, match="reason"):
+            pins.freeze("d", "frozen/d.txt", b"d", reason=reason)
     pins.freeze("a", "frozen/a.txt", b"a", reason="Again.")
     assert len(Pins(pins.root).rulings) == 3
 

@@ -1,19 +1,25 @@
 import json
 import re
+from itertools import product
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from harness.errors import InputError, RefusedError
 from harness.runs.governance import add_key, remove_key, set_rules
+from harness.runs.studies import MODULES
 from harness.runs.workspace import Workspace
+from harness.stats.gates import Gate
 from harness.trust import chain, dsse
 from harness.trust.digests import sha256
+from harness.trust.limits import Limit
 from harness.trust.pins import JOURNAL, Pins
 from harness.trust.rulings import APPROVAL_TYPE, Pin, Ruling, approval_sentence
 
-GATE = {"metric": "errors", "bound": "at most", "limit": 0.01}
-FLOOR = {"metric": "right", "bound": "at least", "limit": 0.7}
-PROTOCOL = {"confidence": 0.95, "definitions": {}, "gates": [GATE, FLOOR]}
+GATE = {"metric": "false_accept_upper", "bound": "at most", "limit": 0.01}
+FLOOR = {"metric": "kept_accepted", "bound": "at least", "limit": 0.7}
+PROTOCOL = {"confidence": 0.95, "definitions": {}, "gates": [GATE, FLOOR], "terms": {"entails_at": 0.5}}
 SPEC = 'law = "x"\nfloor = %d\n' + '[[probes]]\nname = "p"\nrun = ["true"]\nstatus = 0\n' * 3
 
 
@@ -148,8 +154,9 @@ def test_a_solo_workspace_cannot_name_an_approver(solo):
         {"gates": [GATE | {"limit": 0.011}, FLOOR]},
         {"gates": [GATE, FLOOR | {"limit": 0.69}]},
         {"gates": [GATE | {"bound": "at least"}, FLOOR]},
-        {"gates": [GATE | {"limit": float("nan")}, FLOOR]},
-        {"gates": [GATE, FLOOR, GATE | {"limit": 1}]},
+        {"gates": [GATE | {"bound": "under", "limit": 0.5}, FLOOR]},
+        {"terms": {"entails_at": 0.01}},
+        {"terms": {}},
         {"gates": [FLOOR]},
         {"confidence": 0.9},
     ],
@@ -161,8 +168,63 @@ def test_a_gate_is_never_loosened(solo, set_text, change):
     assert sha256(Pins(solo.root).read("meaning/protocol")) == before.sha256
 
 
+def test_a_limit_counts_as_no_looser_exactly_when_it_lets_no_new_figure_pass():
+    bounds = get_args(Gate.model_fields["bound"].annotation)
+    gates = [Gate(metric="m", bound=bound, limit=limit) for bound, limit in product(bounds, (1, 3))]
+    for old, new in product(gates, gates):
+        no_looser = all(old.passes(figure) for figure in range(5) if new.passes(figure))
+        assert Limit(new.bound, new.limit).within(Limit(old.bound, old.limit)) == no_looser, (old, new)
+        assert not Limit(new.bound, float("nan")).within(Limit(old.bound, old.limit))
+
+
+@pytest.mark.parametrize("study", MODULES)
+def test_each_shipped_gate_can_be_tightened_and_not_loosened(study, set_text):
+    protocol = json.loads((Path(__file__).parents[2] / f"frozen/protocols/{study}.json").read_text())
+    set_text(f"{study}/protocol", json.dumps(protocol))
+    for gate in protocol["gates"]:
+        limit, step = gate["limit"], 0.001 if gate["bound"] == "at least" else -0.001
+        gate["limit"] = limit - step
+        with pytest.raises(RefusedError, match=f"only tighten.*{gate['metric']}"):
+            set_text(f"{study}/protocol", json.dumps(protocol))
+        gate["limit"] = min(1, limit + step)
+        set_text(f"{study}/protocol", json.dumps(protocol))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"confidence": 95}, "such as 0.95"),
+        ({"gates": [GATE, FLOOR | {"limit": 80}]}, "write 70% as 0.7"),
+        ({"gates": [GATE, FLOOR, FLOOR | {"metric": "coverge"}]}, "no metric 'coverge'.*coverage"),
+        ({"gates": [GATE, FLOOR, GATE | {"limit": 1}]}, "two gates"),
+        ({"gates": [GATE | {"limit": float("nan")}, FLOOR]}, "not a valid protocol"),
+    ],
+)
+def test_a_slip_that_could_not_be_taken_back_makes_no_ruling(solo, set_text, change, message):
+    with pytest.raises(InputError, match=message):
+        set_text("meaning/protocol", json.dumps(PROTOCOL | change))
+    assert Pins(solo.root).rulings == []
+
+
+@pytest.mark.parametrize(
+    "path", [JOURNAL, "frozen/rulings.head", "frozen/pins.json", "frozen/x/../keys.json"]
+)
+def test_an_approval_cannot_replace_the_journal_or_another_pins_file(shared, signers, path):
+    name = waiting(lambda: shared.pins.freeze("x", path, b"", reason="A test."))
+    with pytest.raises(RefusedError, match="the journal's or another pin's"):
+        sign_both(shared.pins, name, signers)
+    assert len(Pins(shared.root).rulings) == 2
+
+
+def test_a_damaged_proposal_hides_neither_the_journal_nor_the_others(shared, cli):
+    damaged, sound = pin_x(shared.pins, b"one"), pin_x(shared.pins, b"two")
+    (shared.pins.proposals.folder / f"{damaged}.data").unlink()
+    done = cli("rulings", "list", cwd=shared.root)
+    assert (done.returncode, damaged in done.stderr, f"waiting: {sound}" in done.stdout) == (4, True, True)
+
+
 def test_gates_and_floors_tighten_and_then_stay_tight(solo, set_text):
-    tighter = PROTOCOL | {"gates": [GATE | {"limit": 0.005}, FLOOR, FLOOR | {"metric": "new"}]}
+    tighter = PROTOCOL | {"gates": [GATE | {"limit": 0.005}, FLOOR, FLOOR | {"metric": "coverage"}]}
     for key, loose, tight in (
         ("meaning/protocol", json.dumps(PROTOCOL), json.dumps(tighter)),
         ("spec/mine", SPEC % 2, SPEC % 3),

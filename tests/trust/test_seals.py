@@ -13,11 +13,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.data.cases import canonical
 from harness.errors import InputError, RefusedError
+from harness.meaning.study import STUDY
 from harness.runs import replay
+from harness.runs.datasets import freeze_dataset
 from harness.runs.sealing import measure, seal_run
 from harness.trust import dsse, keys, verification
 from harness.trust.floor import shown_as
+from harness.trust.proof import Fault
 
 
 @pytest.fixture(scope="module")
@@ -137,11 +141,28 @@ def test_rerun_catches_a_seal_that_is_consistent_and_false(measured, signers, dr
     assert not any((measured.local.folder / ".unfinished").iterdir())
 
 
-def test_rerun_needs_the_sealed_data_and_leaves_a_blind_set_alone(measured, seals, verify):
-    again = partial(verify, rerun=partial(replay.rerun, measured))
+@pytest.mark.parametrize(("part", "claim"), [("check", {"grade": "B"}), ("report", {"blind": True})])
+def test_no_claim_in_a_seal_excuses_a_rerun(seals, draft_of, verify, part, claim):
+    draft, caught = draft_of(seals["passing"]), Fault("rerun", "Other verdicts.")
+    getattr(draft, part).update(claim)
+    verdict = verify(draft.rebind().sign(), rerun=lambda _: [caught])
+    assert (verdict.checks_passed, verdict.faults) == (False, [caught])
+
+
+def test_rerun_needs_the_sealed_data_and_gates_and_leaves_a_blind_set_alone(
+    workspace, seals, draft_of, own_cases, record, signers, verify
+):
+    again = partial(verify, rerun=partial(replay.rerun, workspace))
     with pytest.raises(InputError, match="pins no dataset"):
         again(seals["passing"].to_bytes())
-    assert not again(seals["blind"].to_bytes()).rerun
+    lenient = draft_of(seals["passing"])
+    lenient.evidence["protocol.json"] = lenient.evidence["protocol.json"].replace(b"0.01", b"0.5")
+    with pytest.raises(InputError, match="never pinned the protocol"):
+        again(lenient.remeasure().sign())
+    freeze_dataset(workspace, STUDY, "hidden", canonical(own_cases), reason="A test.", blind=True)
+    run = record(workspace, "tiny", "hidden", lambda _: "reject")
+    with pytest.raises(InputError, match="is blind here"):
+        again(seal_run(workspace, run, signers["first"].private).to_bytes())
 
 
 def test_a_published_run_is_sealed_alone_and_an_edited_one_is_not(workspace, record, signers, verify):

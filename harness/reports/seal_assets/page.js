@@ -113,7 +113,7 @@ class Panel {
 
 function gateRow({ metric, bound, limit }, { metrics, gates }) {
   const short = (value) => (NUMBER(value) ? String(Number(value.toPrecision(4))) : "undefined");
-  const cells = [metric.replaceAll("_", " "), short(metrics[metric]), `${bound === "at most" ? "≤" : "≥"}\u00a0${short(limit)}`];
+  const cells = [metric.replaceAll("_", " "), short(metrics[metric]), `${BOUNDS[bound].sign}\u00a0${short(limit)}`];
   const mark = element("td", gates[metric] ? "good" : "bad", gates[metric] ? "pass" : "fail");
   return element("tr", "", ...cells.map((cell) => element("td", "", cell)), mark);
 }

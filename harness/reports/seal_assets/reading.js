@@ -75,9 +75,14 @@ const REPORT_FORM = {
   outcomes_sha256: DIGEST,
 };
 const LINE_FORM = { dataset_sha256: DIGEST, files: mapOf(DIGEST) };
+const BOUNDS = {
+  "at most": { sign: "≤", holds: (value, limit) => value <= limit },
+  "at least": { sign: "≥", holds: (value, limit) => value >= limit },
+  under: { sign: "<", holds: (value, limit) => value < limit },
+};
 const PROTOCOL_FORM = {
   confidence: (value) => NUMBER(value) && value > 0 && value < 1,
-  gates: listOf({ metric: TEXT, bound: oneOf("at most", "at least"), limit: NUMBER }, 0, Infinity),
+  gates: listOf({ metric: TEXT, bound: oneOf(...Object.keys(BOUNDS)), limit: NUMBER }, 0, Infinity),
 };
 
 const toBytes = (text) => new TextEncoder().encode(text);

@@ -5,10 +5,15 @@ function column(outcome, name) {
   return outcome[name];
 }
 
+const pluck = (rows, name) => rows.map((row) => column(row, name));
+const tabulate = (names, figures) => Object.fromEntries(names.map((name) => [name, figures(name)]));
+const prefixed = (prefix, figures) =>
+  Object.fromEntries(Object.entries(figures).map(([name, value]) => [`${prefix}_${name}`, value]));
+
 function breakdowns(outcomes, columns, metrics) {
   const by = (name) => Map.groupBy(outcomes.filter((o) => Object.hasOwn(o, name)), (o) => o[name]);
   const figures = (name) => Object.fromEntries([...by(name)].map(([value, part]) => [value, metrics(part)]));
-  return Object.fromEntries(columns.map((name) => [name, figures(name)]));
+  return tabulate(columns, figures);
 }
 
 function meaningMetrics(outcomes, confidence) {
@@ -66,19 +71,23 @@ function guardMetrics(outcomes, confidence) {
   return { ...metrics, score: defined ? rounded(metrics.true_block_rate - metrics.false_block_rate) : null };
 }
 
+const brokenDown = (metrics, columns) => (outcomes, { confidence }) => ({
+  metrics: metrics(outcomes, confidence),
+  breakdowns: breakdowns(outcomes, columns, (part) => metrics(part, confidence)),
+});
+
+// stability.js and generation.js add theirs.
 const STUDIES = new Map([
-  ["meaning", { metrics: meaningMetrics, columns: ["dimension", "domain"] }],
-  ["guards", { metrics: guardMetrics, columns: ["family"] }],
+  ["meaning", brokenDown(meaningMetrics, ["dimension", "domain"])],
+  ["guards", brokenDown(guardMetrics, ["family"])],
 ]);
 
 function measure(name, outcomes, protocol) {
-  const study = STUDIES.get(name);
-  if (!study) throw new Error(`this page does not know the study ${name}; use harness verify`);
+  const summarise = STUDIES.get(name);
+  if (!summarise) throw new Error(`this page does not know the study ${name}; use harness verify`);
   if (!fits(protocol, PROTOCOL_FORM)) throw new Error("the protocol is damaged");
-  const metricsOf = (part) => study.metrics(part, protocol.confidence);
-  const metrics = metricsOf(outcomes);
+  const summary = summarise(outcomes, protocol);
   const passes = ({ metric, bound, limit }) =>
-    typeof metrics[metric] === "number" && (bound === "at most" ? metrics[metric] <= limit : metrics[metric] >= limit);
-  const gates = Object.fromEntries(protocol.gates.map((gate) => [gate.metric, passes(gate)]));
-  return { metrics, breakdowns: breakdowns(outcomes, study.columns, metricsOf), gates };
+    NUMBER(summary.metrics[metric]) && BOUNDS[bound].holds(summary.metrics[metric], limit);
+  return { ...summary, gates: Object.fromEntries(protocol.gates.map((gate) => [gate.metric, passes(gate)])) };
 }
