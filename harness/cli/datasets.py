@@ -82,13 +82,13 @@ def join(
 
 @commands.command()
 def fetch(
-    name: Annotated[str, typer.Argument(help="hans or paws.")],
+    name: Annotated[str, typer.Argument(help="hans, paws or summedits.")],
     file: Annotated[
         Path | None,
-        typer.Argument(exists=True, dir_okay=False, help="The makers' file. Default: download it."),
+        typer.Argument(exists=True, help="The makers' file, or folder for summedits. Default: download it."),
     ] = None,
 ) -> None:
-    """Rebuild the pinned sample of HANS or PAWS from its makers' file."""
+    """Rebuild the pinned sample of HANS, PAWS or SummEdits from its makers' files."""
     from harness.runs import outside
     from harness.runs.workspace import Workspace
 

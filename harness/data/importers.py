@@ -1,4 +1,4 @@
-"""HANS and PAWS, from their makers' files to our cases. Their text is never committed."""
+"""HANS, PAWS and SummEdits, from their makers' files to our cases. Their text is never committed."""
 
 import csv
 import io
@@ -47,17 +47,39 @@ def _paws(row: Mapping[str, Any]) -> Case:
     )
 
 
+def _summedits(row: Mapping[str, Any]) -> Case:
+    domain = Path(row["file"]).stem.removeprefix("summedits_")
+    return Case.model_validate(
+        {
+            "id": f"summedits-{domain}-{row['id']}",
+            "reference": row["doc"],
+            "rewrite": row["summary"],
+            "label": {1: "kept", 0: "broken"}[row["label"]],
+            "relation": "supported",
+            "domain": domain,
+        }
+    )
+
+
 @dataclass(frozen=True)
 class Importer:
+    """With `files`, the data is those files in one folder, and `url` is the folder's."""
+
     url: str
     convert: Callable[[Mapping[str, Any]], Case]
+    files: tuple[str, ...] = ()
 
     def read(self, path: Path | None) -> list[Case]:
-        """Every case in the makers' file: the one at `path`, or else a download."""
+        """Every case in the makers' file or folder: the one at `path`, or else a download."""
+        if self.files:
+            parts = ((Importer(f"{self.url}/{name}", self.convert), name) for name in self.files)
+            return [case for part, name in parts for case in part.read(path and path / name)]
+        if path and not path.is_file():
+            raise InputError(f"{path} is not a file. It should be a copy of {self.url}.")
         name, data = (path.name, path.read_bytes()) if path else (self.url, self._download())
         try:
-            return [self.convert(row) for row in _rows(name, data)]
-        except (KeyError, ValueError, AttributeError) as error:
+            return [self.convert({**row, "file": name}) for row in _rows(name, data)]
+        except (KeyError, ValueError, AttributeError, TypeError) as error:
             raise InputError(f"{name} is not in the form of {self.url} ({error!r}).") from None
 
     def _download(self) -> bytes:
@@ -79,6 +101,11 @@ IMPORTERS = {
         "https://huggingface.co/datasets/google-research-datasets/paws/resolve/"
         "161ece9501cf0a11f3e48bd356eaa82de46d6a09/labeled_final/validation-00000-of-00001.parquet",
         _paws,
+    ),
+    "summedits": Importer(
+        "https://raw.githubusercontent.com/salesforce/factualNLG/master/data/summedits",
+        _summedits,
+        ("summedits_ectsum.json", "summedits_scitldr.json"),
     ),
 }
 
@@ -104,6 +131,8 @@ def _rows(name: str, data: bytes) -> Iterable[Mapping[str, Any]]:
         import pyarrow.parquet
 
         return list(pyarrow.parquet.read_table(io.BytesIO(data)).to_pylist())
+    if name.endswith(".json"):
+        return list(json.loads(data))
     if name.endswith(".jsonl"):
         return map(json.loads, data.splitlines())
     return csv.DictReader(

@@ -87,6 +87,8 @@ class Settings(BaseModel):
     """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
     thresholds: dict[Relation, Thresholds] = {}
     """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
+    documents: dict[Relation, Thresholds] | None = None
+    """Judge long texts unit by unit, at these thresholds. For a relation with none, the pair's serve."""
     checker: str | None = Field(default=None, pattern=r"^([\w-]+/)*[\w-]+\.py:[A-Za-z_]\w*$")
     """`file.py:function` in the workspace, which then gives every verdict in place of the rest."""
 
@@ -96,6 +98,14 @@ class Settings(BaseModel):
         if isinstance(nli, str):
             raise ValueError(f"a name pins no revision; `harness design new --nli {nli}` writes both")
         return nli
+
+    @model_validator(mode="after")
+    def _documents_have_an_adapter(self) -> Self:
+        if self.documents and not self.adapter:
+            raise ValueError(
+                "the thresholds in `documents` are an adapter's; without one, set `documents = {}`"
+            )
+        return self
 
     def files(self) -> dict[str, str]:
         """The files that the design depends on, relative to the workspace."""

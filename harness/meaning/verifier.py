@@ -10,6 +10,7 @@ from harness.meaning.checks import Checker
 from harness.meaning.claims import Claim, find_claims
 from harness.meaning.combination import out_of_scope, with_proof, without_model
 from harness.meaning.comparing import Comparison
+from harness.meaning.documents.verifier import DocumentVerifier
 from harness.meaning.entailment import EntailmentProver
 from harness.meaning.facts import Reading, Text
 from harness.meaning.lexicon import read_lexicon
@@ -67,10 +68,23 @@ class Verifier:
             if settings.adapter
             else EntailmentProver(settings, cache=cache)
         )
+        self.documents: DocumentVerifier | None = None
+        if settings.documents is not None:
+            own = {"documents": None, "thresholds": settings.thresholds | settings.documents}
+            units = Verifier(settings.model_copy(update=own), files, cache=cache)
+            self.documents = DocumentVerifier(
+                short=self._check_pairs,
+                units=units.check_many,
+                parse=self.checker.parse,
+                parser=settings.parser,
+            )
 
     def check_many(self, pairs: Sequence[Pair]) -> list[Result]:
         if self.plugin:
             return self.plugin.check_many(pairs)
+        return self.documents.check_many(pairs) if self.documents else self._check_pairs(pairs)
+
+    def _check_pairs(self, pairs: Sequence[Pair]) -> list[Result]:
         refusals = {pair: _unreadable(pair) for pair in pairs}
         readable = [pair for pair, refusal in refusals.items() if refusal is None]
         raws = [text for pair in readable for text in (pair.reference, pair.rewrite)]
