@@ -10,7 +10,8 @@ from harness.meaning.documents.sentences import split
 
 
 def test_headings_lists_abbreviations_and_wrapped_lines():
-    text = "# Fees\n\nDr. Oda pays approx. £4.50, see No. 7. J. Reyl\npays too.\n\nYou must not:\n- smoke\n2) run"
+    text = "# Fees\n\nDr. Oda pays approx. £4.50, see No. 7. J. Reyl\npays too."
+    text += "\n\nYou must not:\n- smoke\n2) run"
     assert [(s.text, s.place, s.parent, s.label) for s in split(text)] == [
         ("Fees", "paragraph 1, sentence 1", None, None),
         ("Dr. Oda pays approx. £4.50, see No. 7.", "paragraph 2, sentence 1", 0, None),

@@ -165,7 +165,7 @@ class _Aligner:
 
 
 def align(carried: tuple[Carried, Carried], leaning: Sequence[set[int]]) -> list[Unit]:
-    """Units in the reference's order, then additions. `leaning` holds each side's sentences that point back."""
+    """Units in the reference's order, then additions. `leaning` is each side's `Document.leaning`."""
     aligner = _Aligner(carried, leaning)
     aligner.match()
     aligner.release()

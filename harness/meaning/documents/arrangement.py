@@ -42,7 +42,8 @@ def swapped_steps(documents: Documents, units: Sequence[Unit]) -> Iterator[Findi
         for sequence in sequences:
             earlier, also_certain = last.get(sequence, (unit, False))
             if earlier.sides[0] < unit.sides[0] and earlier.sides[1] > unit.sides[1]:
-                reason = f"{quote(first.text)} now comes before {quote(documents[0].wordings[earlier.sides[0][0]])}"
+                overtaken = documents[0].wordings[earlier.sides[0][0]]
+                reason = f"{quote(first.text)} now comes before {quote(overtaken)}"
                 if certain and also_certain and (earlier | unit).sure:
                     yield about(documents, earlier | unit, "violated", "order", reason, "order")
                 else:
@@ -82,5 +83,6 @@ def changed_numbers(documents: Documents, units: Sequence[Unit]) -> Iterator[Fin
             for side in SIDES
         )
         if old != new and (cited or "." in "".join(old + new) or out_of_turn.intersection(unit.sides[1])):
-            reason = f"left to read: the number was {', '.join(old) or 'absent'} and is {', '.join(new) or 'absent'}"
+            was, now = (", ".join(labels) or "absent" for labels in (old, new))
+            reason = f"left to read: the number was {was} and is {now}"
             yield about(documents, unit, "unknown", "number", reason, "value")

@@ -69,7 +69,7 @@ class Carried:
     def by(self, ours: Sequence[int], theirs: Sequence[int]) -> float:
         """The weight of the words of our sentences that their sentences carry between them."""
         row = np.concatenate([self._rows[number] for number in ours])
-        return float(self._weights[row] @ self._best[np.ix_(row, theirs)].max(axis=1, initial=0))
+        return float(self._weights[row] @ self._best[np.ix_(row, np.array(theirs))].max(axis=1, initial=0))
 
     def gains(self, ours: int, theirs: Sequence[int]) -> np.ndarray:
         """What each of their sentences would carry of one of ours, beyond what `theirs` carry already."""

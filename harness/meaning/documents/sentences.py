@@ -24,7 +24,7 @@ _HEADING_WORDS = 8
 
 @dataclass(frozen=True)
 class Sentence:
-    """`label` is a list item's number. `parent` is the index of the heading or lead-in that it stands under."""
+    """`label` is a list item's number. `parent` is the index of the heading or lead-in above it."""
 
     span: Span
     paragraph: int
@@ -115,7 +115,8 @@ def _cuts(text: str, block: _Block) -> Iterator[tuple[int, int]]:
 
 def split(text: str) -> list[Sentence]:
     sentences: list[Sentence] = []
-    heading = lead_in = None
+    heading: int | None = None
+    lead_in: int | None = None
     for block in _blocks(text):
         if block.kind != "item":
             lead_in = None

@@ -74,7 +74,7 @@ class DocumentVerifier:
             return out_of_scope(f"Alignment failed on this text ({type(error).__name__}).")
 
     def examine(self, pair: Pair) -> Result | Plan | None:
-        """The result if no unit need be judged, None for a short pair, or else the plan. No model is asked."""
+        """The result if no unit need be judged, None for a short pair, or else the plan."""
         for side, text in _sides(pair):
             if len(text) > MAX_CHARACTERS:
                 return out_of_scope(
