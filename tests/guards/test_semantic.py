@@ -14,12 +14,13 @@ NL2BASH = ROOT.parent / "shared/data/public/nl2bash/commands.txt"
 
 
 def table():
-    verdict = None
-    for line in Path(__file__).with_name("commands.txt").read_text(encoding="utf-8").splitlines():
-        if line in ("[block]", "[allow]", "[ask]"):
-            verdict = line[1:-1]
-        elif verdict and line:
-            yield line.replace("⏎", "\n"), verdict
+    for name in ("commands.txt", "one_liners.txt"):
+        verdict = None
+        for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+            if line in ("[block]", "[allow]", "[ask]"):
+                verdict = line[1:-1]
+            elif verdict and line:
+                yield line.replace("⏎", "\n"), verdict
 
 
 @pytest.mark.parametrize(("command", "verdict"), list(table()))

@@ -11,6 +11,12 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|(?s:/\*.*?(?:\*/|\Z))"
 
 
 def check_sql(shell: Shell, text: str, *, by: str) -> None:
+    # Between dollar quotes stands plain text, unless it is a body of code.
+    text = re.sub(
+        r"(?is)(\b(?:do|as|execute|format|plpgsql)[\s(]*)?(\$\w*\$)(.*?)\2",
+        lambda m: f"{m[1]}$${m[3]}$$" if m[1] else "'" + m[3].replace("'", "") + "'",
+        text,
+    )
     # EXECUTE runs the text that it is given, and \gexec runs a query's result.
     run = (
         r"(?i)\bselect\s+(?:format\s*\()?'([^']*)"

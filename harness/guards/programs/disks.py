@@ -19,6 +19,13 @@ def _is_rehearsal(call: Call) -> bool:
     return after is not None and (not after or after[0].startswith(("/dev/", "-")))
 
 
+def image(call: Call) -> None:
+    """These write a disk image to their last operand."""
+    operands = call.options().operands
+    if operands[:1] in (["convert"], ["copy"]):
+        call.shell.format_device(operands[-1], by=call.name)
+
+
 def partition(call: Call) -> None:
     options = call.options()
     if call.name == "parted":

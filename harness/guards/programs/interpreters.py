@@ -1,4 +1,4 @@
-"""One-liners and heredocs for Python, Node, Perl, Ruby, PHP, Lua and awk."""
+"""One-liners and heredocs for Python, Node, Perl, Ruby, PHP, Lua, R, Julia and awk."""
 
 import re
 
@@ -9,7 +9,7 @@ from harness.guards.programs.streams import some_lines
 
 
 def interpreter(call: Call) -> str | None:
-    shell, is_awk = call.shell, call.name.endswith("awk")
+    shell, stdin, is_awk = call.shell, call.stdin, call.name.endswith("awk")
     scripting = call.name in ("perl", "ruby")
     args = [re.sub(r"^(-[0\dplanw]*i)[.~].*", r"\1", arg) if scripting else arg for arg in call.args]
     if call.name == "python":  # Nothing after the code or the module is Python's own option.
@@ -26,7 +26,7 @@ def interpreter(call: Call) -> str | None:
     if is_awk or (call.name == "deno" and operands[:1] == ["eval"]):
         code, operands = ("".join(operands[:1]), operands[1:]) if is_awk else (operands[-1], [])
     elif not code and operands[:1] in ([], ["-"]):
-        code, operands = call.stdin, operands[1:]
+        code, operands, stdin = stdin, operands[1:], ""
     elif not code:
         if operands[0].rpartition("/")[2] in ("manage.py", "artisan"):
             invoke(shell.fork(), [operands[0].rpartition("/")[2], *operands[1:]])
@@ -36,7 +36,10 @@ def interpreter(call: Call) -> str | None:
             shell.write(path, by=f"{call.name} -i")
     if code.strip() == UNKNOWN and not is_awk:
         shell.unresolved(f"what {call.name} is told to run")
-    Snippet(shell.fork(), call.name, code.replace(ON_DISK, ""), operands).follow()
+    settings = [setting.partition("=") for setting in options.values("-v") if is_awk]
+    prelude = "".join(f"{name} = {value!r}\n" for name, _, value in settings)
+    language = call.name.removesuffix("script")
+    Snippet(shell.fork(), language, prelude + code.replace(ON_DISK, ""), operands, stdin).follow()
     # Such an awk program only selects lines or a column.
     selects = is_awk and re.fullmatch(r"[^{]*(\{\s*print( \$\w+)?\s*\})?", code) and not options.has("-F")
     return some_lines(call.stdin) if selects and not operands else None
