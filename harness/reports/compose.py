@@ -26,7 +26,7 @@ def compose(evidence: Evidence) -> Paper:
         date=max(run.record.started for run in evidence.runs)[:10],
     )
     leader = choose(sheets) if sheets else None
-    elsewhere = [result_sentence(evidence, evidence.sheets_of(study)[0]) for study in others]
+    elsewhere = [result_sentence(evidence, evidence.sheets_of(study)[0], figures=False) for study in others]
     if leader:
         ladder = Ladder(paper, evidence, leader)
         add_finding(paper, evidence, leader, elsewhere=elsewhere)

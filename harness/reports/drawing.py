@@ -35,6 +35,7 @@ def draw(make: Callable[[], Figure]) -> Drawing:
     svg, pdf = io.BytesIO(), io.BytesIO()
     with matplotlib.style.context(["default", _STYLE]):
         figure = make()
+        figure.set_size_inches(figure.get_size_inches() * WIDTH / figure.get_figwidth())
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
         figure.set_layout_engine("none")  # It is laid out now, and doing so again would double the time.
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None})

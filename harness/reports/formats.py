@@ -14,7 +14,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from harness.reports.cases import Marked
 from harness.reports.paper import Paper, Table
 
-_FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?[\d.]+%?\Z)")
+_FORMULA = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r])(?![+-]?[\d.]+%?\Z)")
 
 
 def html(paper: Paper) -> bytes:

@@ -63,14 +63,14 @@ def heat_map(panels: Sequence[Panel]) -> Figure:
         parts = [record.breakdowns["dimension"] for record in panel.records.values()]
         names = [name for name in DIMENSIONS if parts[0].get(name, {}).get("n_broken")]
         rates = np.array([[part[name]["false_accept_rate"] for name in names] for part in parts])
-        axes.pcolormesh(
-            *map(np.arange, rates.shape[::-1]), rates, cmap="Blues", norm=shade, ec="white", lw=0.6
-        )
+        edges = (np.arange(count + 1) - 0.5 for count in rates.shape[::-1])
+        axes.pcolormesh(*edges, rates, cmap="Blues", norm=shade, edgecolor="white", linewidth=0.6)
         for (row, column), value in np.ndenumerate(rates):
             count, ink = parts[row][names[column]]["false_accepts"], "white" if value > 0.4 else "black"
             axes.text(column, row, count, ha="center", va="center", color=ink, fontsize=6.5, in_layout=False)
         axes.set_xticks(range(len(names)), [f"{n}\nof {parts[0][n]['n_broken']}" for n in names], fontsize=6)
         axes.set_xlim(-0.5, len(names) - 0.5)
+        axes.xaxis.tick_top()
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     return figure
@@ -79,7 +79,7 @@ def heat_map(panels: Sequence[Panel]) -> Figure:
 def risk_against_coverage(panels: Sequence[Panel]) -> Figure:
     columns = min(len(panels), 2 if len(panels) == 4 else 3)
     rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(WIDTH, 0.3 + 2.15 * rows), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 0.4 + 1.85 * rows), layout="constrained")
     grid = [figure.add_subplot(rows, columns, place + 1) for place in range(len(panels))]
     points = []
     for axes, panel in zip(grid, panels, strict=True):
@@ -140,7 +140,7 @@ def _stacked(panels: Sequence[Panel]) -> tuple[Figure, list[tuple[Axes, Panel]]]
     panels = sorted(panels, key=lambda panel: -len(panel.records))
     columns = min(2, len(panels))
     heights = [len(panel.records) + 0.2 for panel in panels[::columns]]
-    figure = Figure(figsize=(WIDTH, 0.2 + 0.56 * len(heights) + 0.135 * sum(heights)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 0.3 + 0.56 * len(heights) + 0.135 * sum(heights)), layout="constrained")
     figure.get_layout_engine().set(wspace=0.06, h_pad=0.07)
     grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
     placed = [(figure.add_subplot(grid[place]), panel) for place, panel in enumerate(panels)]
@@ -195,7 +195,8 @@ def _name_points(axes: Axes, spots: Mapping[str, tuple[float | None, float | Non
         near = next((p for p in names if math.dist(p, place) < 2), tuple(map(round, place)))
         names.setdefault(near, []).append(label)
     left, bottom, right, top = axes.bbox.extents * points
-    taken = [(x, y, 2.5, 2.5) for x, y in names]  # The centre and half the size of each box.
+    # The centre and half the size of each box.
+    taken: list[tuple[float, ...]] = [(x, y, 2.5, 2.5) for x, y in names]
     for (x, y), labels in names.items():
         text = _short(", ".join(labels))
         half = 2.1 * len(text) + 1

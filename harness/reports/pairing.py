@@ -34,7 +34,8 @@ def steps(sheet: Sheet) -> list[Step]:
     raw = [test.p_value for *_, tests in tested for test in tests.values()]
     adjusted = iter(multipletests(raw, method="holm")[1] if raw else ())
     return [
-        Step(sheet, *pair, tests, {name: float(next(adjusted)) for name in tests}) for *pair, tests in tested
+        Step(sheet, parent, child, tests, {name: float(next(adjusted)) for name in tests})
+        for parent, child, tests in tested
     ]
 
 

@@ -13,7 +13,8 @@ from harness.study import Study
 
 def protocol_table(study: Study, protocol: Protocol) -> Table:
     gates = {gate.metric: gate_limit(gate) for gate in protocol.gates}
-    metrics = [m for m in dict.fromkeys([*study.headline, *gates]) if m in protocol.definitions or m in gates]
+    named = dict.fromkeys([*study.headline, *gates, *protocol.definitions])
+    metrics = [metric for metric in named if metric in protocol.definitions or metric in gates]
     return Table(
         f"{study.name}-protocol",
         "The figures and gates, as the protocol pins them.",

@@ -20,10 +20,10 @@ ROOT = Path(__file__).parents[2]
 LOCAL = ("frozen/outside/hans.jsonl", "frozen/.rulings.jsonl.lock", "experiments/runs/ledger.jsonl")
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, status=0):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
 
@@ -90,3 +90,5 @@ def test_the_installed_journey(source, checkout, wheel, own_cases, tmp_path):
     run(harness, "report", cwd=work)
     assert scored["run_id"] in (work / "reports/report.html").read_text()
     assert (work / "reports/report.pdf").read_bytes().startswith(b"%PDF")
+    texts = ("--reference", "The ferry leaves at 9.", "--rewrite", "The ferry leaves at 11.")
+    assert json.loads(run(harness, "check", *texts, "--json", cwd=tmp_path, status=1))["verdict"] == "reject"

@@ -36,6 +36,12 @@ def test_it_fits_the_window_and_every_figure_loads(page, width):
     assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
 
 
+def test_a_wide_window_shows_every_column(page):
+    page.set_viewport_size({"width": 1400, "height": 800})
+    cut = "(boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel)"
+    assert page.eval_on_selector_all(".scrolls", cut) == []
+
+
 def test_cases_filter_by_design_verdict_dimension_and_text(page):
     assert page.text_content("#count") == "1 to 10 of 800"
     page.select_option("#verdict", label="false accept")

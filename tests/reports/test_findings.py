@@ -8,7 +8,7 @@ from harness.errors import InputError, RefusedError
 from harness.meaning.study import STUDY
 from harness.reports import formats
 from harness.reports.evidence import Evidence
-from harness.reports.ladder_figures import tightened
+from harness.reports.ladder_figures import Panel, heat_map, tightened
 from harness.reports.origins import PATH, read_origins
 from harness.reports.pairing import steps
 from harness.runs.datasets import freeze_union, reveal
@@ -50,7 +50,7 @@ def test_a_failure_on_another_blind_set_is_in_the_headline(lab):
 
 
 def test_without_a_pass_on_a_blind_set_the_headline_says_so(climbed):
-    assert headline(climbed.paper(datasets=["theirs"])) == "No design passes every gate on any test set."
+    assert headline(climbed.paper(datasets=["theirs"])) == "No verifier passes every gate on any test set."
     paper = climbed.paper(datasets=["seen"])
     assert headline(paper) == "good passes every gate on seen, but it has not been scored on a blind set."
     assert "This report was asked for seen alone" in prose(paper)
@@ -61,7 +61,7 @@ def test_without_a_pass_on_a_blind_set_the_headline_says_so(climbed):
 def test_a_pass_on_a_set_that_was_fitted_on_is_no_finding(lab):
     (lab.root / PATH).write_text('[[sources]]\ndatasets = ["seen"]\nfitted = true\n')
     paper = lab.paper(datasets=["seen", "theirs"])
-    assert headline(paper) == "No design passes every gate on any test set."
+    assert headline(paper) == "No verifier passes every gate on any test set."
     assert "Weights or thresholds were chosen on seen" in prose(paper)
 
 
@@ -87,7 +87,9 @@ def test_holm_can_take_away_a_difference_that_a_single_test_shows(climbed):
     assert not small.shows("false_accepts") and large.shows("false_accepts")
     text = prose(climbed.paper())
     assert "tiny2 against tiny (literal_checks). No difference is shown on hidden or seen." in text
-    assert "false accepts fell from 94 to 0 and kept accepted fell from 99.5% to 90.0%" in text
+    assert (
+        "On hidden, false accepts fell from 94 to 0, decided correctly rose from 88.0% to 95.0% and" in text
+    )
 
 
 def test_a_parent_that_ran_after_its_child_is_still_paired(lab):
@@ -165,6 +167,13 @@ def test_an_edited_record_is_refused(lab):
     file.write_text(json.dumps(record | {"gates": dict.fromkeys(record["gates"], True)}))
     with pytest.raises(RefusedError, match=r"record\.json"):
         lab.paper()
+
+
+def test_a_heat_map_of_one_design_has_cells_of_a_whole_line(climbed):
+    record = climbed.workspace.run("run-000").record
+    (cells,) = heat_map([Panel("seen", {"tiny": record}, {}, None)]).axes[0].collections
+    assert cells.get_coordinates()[:, 0, 1].tolist() == [-0.5, 0.5]
+    assert cells.get_array()[0, 0] == pytest.approx(15 / 58)  # Entity comes first.
 
 
 def test_a_stricter_threshold_keeps_the_best_supported_accepts():

@@ -114,11 +114,17 @@
   } else if b.kind == "table" {
     block(above: 1.4em, below: 1.4em, data-table(b))
   } else if b.kind == "figure" {
-    // Figures float, so that the text fills each page. The first must stay below the title.
-    place(if b.label == "Figure 1" { bottom } else { auto }, float: true, clearance: 1.6em, {
+    let body = block(breakable: false, {
       block(below: 0.5em, image(bytes(b.svg), format: "svg", width: 100%, alt: b.caption))
       caption(b)
     })
+    // Figures float, so that the text fills each page. The one after the summary stays there if it has room.
+    let opens = b == paper.blocks.at(1)
+    context if opens and measure(body, width: 17cm).height < 13.5cm {
+      block(above: 1.3em, below: 1.4em, body)
+    } else {
+      place(if opens { bottom } else { auto }, float: true, clearance: 1.6em, body)
+    }
   } else if b.kind == "example" {
     example(b)
   } else {

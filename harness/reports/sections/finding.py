@@ -32,7 +32,7 @@ def add_finding(paper: Paper, evidence: Evidence, leader: Leader, *, elsewhere: 
     if modelled := [sheet.name for sheet in featured if sheet.origin.model_labelled]:
         caveats.append(f"The labels of {listed(modelled)} come from models.")
     caveats.append(approval_sentence(evidence.workspace.pins.rulings))
-    others = ["Other studies follow the ladder.", *elsewhere] if elsewhere else []
+    others = ["The report also covers other studies.", *elsewhere] if elsewhere else []
     paragraphs = [[opening, *measured, *_contrasts(evidence, leader)], caveats, others]
     paper.summary(_headline(name, scored, passed, alone=len(designs) == 1), map(" ".join, paragraphs))
 
@@ -41,7 +41,9 @@ def _headline(name: str, scored: Sequence[Sheet], passed: Sequence[Sheet], *, al
     if not scored:
         return "No design has been scored on a test set."
     if not passed:
-        return f"{name} does not pass the gates." if alone else "No design passes every gate on any test set."
+        return (
+            f"{name} does not pass the gates." if alone else "No verifier passes every gate on any test set."
+        )
     blind = [sheet for sheet in scored if sheet.use == "blind"]
     if won := [sheet.name for sheet in passed if sheet.use == "blind"]:
         share = f"{len(won)} of the {len(blind)} blind sets" if len(won) < len(blind) else None

@@ -141,7 +141,7 @@ class Ladder:
         self.paper.figure(
             "dimensions",
             draw(lambda: ladder_figures.heat_map(self._panels(sheets))),
-            "False accepts by dimension, of the broken cases named under each column. The darker the cell, "
+            "False accepts by dimension, of the broken cases named above each column. The darker the cell, "
             f"the higher the rate.{self._left_out(sheets)}",
         )
 

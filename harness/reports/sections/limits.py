@@ -118,8 +118,8 @@ def _of_records(evidence: Evidence) -> Iterator[Limit]:
     if dirty := sum(run.record.code.dirty for run in evidence.runs):
         yield (
             "Uncommitted code",
-            f"The code had uncommitted changes in {dirty} of the {counted(len(evidence.runs), 'run')} "
-            "reported, so the recorded commit does not fully identify it.",
+            f"The code had uncommitted changes in {counted(dirty, 'reported run')}, "
+            "so the recorded commit does not fully identify it.",
         )
     if any(ruling.approver == SELF_APPROVED for ruling in rulings):
         yield (

@@ -2,6 +2,7 @@
 
 from harness.reports.evidence import Evidence, Sheet
 from harness.reports.paper import Paper
+from harness.reports.sections.loops import ADDITIONS
 from harness.reports.sections.steps import add_steps
 from harness.reports.tables import breakdown_table, designs_table, protocol_table, results_table
 from harness.reports.wording import counted, figure
@@ -25,23 +26,27 @@ def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
         if rest := [metric for metric in study.headline if metric not in study.brief]:
             paper.table(results_table(evidence, sheet, rest, about="the other figures", name="details"))
     run = _featured(sheets[0])
+    if study.name in ADDITIONS:
+        ADDITIONS[study.name](paper, run, f"the design {evidence.flagged(run)} on {sheets[0].name}")
     for column, parts in run.record.breakdowns.items():
-        if parts:
+        if any(metric in part for part in parts.values() for metric in study.brief):
             paper.table(breakdown_table(evidence, sheets[0], run, column))
     add_steps(paper, evidence, study, heading="What each change did")
 
 
-def result_sentence(evidence: Evidence, sheet: Sheet) -> str:
+def result_sentence(evidence: Evidence, sheet: Sheet, *, figures: bool = True) -> str:
     study, run = sheet.study, _featured(sheet)
-    figures = [f"{study.headline[m]} {figure(run.record.metrics, m, counts=False)}" for m in study.brief]
     name, gates = evidence.flagged(run), run.record.gates
     if not gates:
-        verdict = f"{name}, the newest design, has no gate to meet"
+        verdict = f"the newest design, {name}, has no gate to meet"
     elif run.record.passed:
-        verdict = f"{name} passes every gate"
+        verdict = f"the design {name} passes every gate"
     else:
         verdict = f"no design passes every gate; {name} passes {sum(gates.values())} of {len(gates)}"
-    return f"On {sheet.title}, {verdict} ({'; '.join(figures)})."
+    brief = [f"{study.headline[m]}: {figure(run.record.metrics, m, counts=False)}" for m in study.brief]
+    return (
+        f"On {sheet.title}, {verdict} ({'; '.join(brief)})." if figures else f"On {sheet.title}, {verdict}."
+    )
 
 
 def _featured(sheet: Sheet) -> StoredRun:
