@@ -9,6 +9,7 @@ TORCH_INDEX ?=
 BIN := .venv/bin
 HARNESS := $(BIN)/harness
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 READY := .venv/.ready
 
 .PHONY: help ladder stability generate guards ui lab report train bench lint test test-full
@@ -51,10 +52,10 @@ lint: $(READY)-dev ## ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 test: lint ## Lint, then the tests
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-full: $(READY)-ray $(READY)-browser test ## Also the tests that need chromium, cosign or Ray
-	$(BIN)/pytest -m full
+	$(PYTEST) -m full
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: set PYTHON." if sys.version_info < (3, 11) else 0)'

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli.options import Json, NoCache, RequirePass, RunName
+from harness.cli.options import Json, NoCache, RequirePass
 
 if TYPE_CHECKING:
     from harness.runs.store import StoredRun
@@ -63,12 +63,17 @@ def run_study(
 
 
 @commands.command()
-def publish(run: RunName) -> None:
-    """Copy a run's record, without case text, into experiments/published/."""
+def publish(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Run ids, or `latest`.")],
+) -> None:
+    """Copy the records of runs, without case text, into experiments/published/."""
+    from harness.errors import RefusedError
+    from harness.runs.drift import standing
     from harness.runs.workspace import Workspace
 
     workspace = Workspace.find()
-    published = workspace.published.copy(workspace.run(run))
-    print(
-        f"Published {published.folder.relative_to(workspace.root).as_posix()}. Commit experiments/published/."
-    )
+    for run in map(workspace.run, runs):
+        # Published alone, a run that drifted would stand in a fresh clone.
+        if (found := standing(workspace, run)).state == "drift":
+            raise RefusedError(found.detail)
+        print(f"Published {workspace.published.copy(run).folder.relative_to(workspace.root).as_posix()}")

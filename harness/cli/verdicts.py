@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from harness.meaning.checked import Checked, printable
+from harness.reports.escaping import inert_cell
 
 STYLES = {
     "accept": "bold green",
@@ -39,15 +40,6 @@ def as_json(results: Results) -> str:
     return json.dumps(_records(results), indent=2) + "\n"
 
 
-def _inert(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return (
-        f"'{cell}"
-        if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r"))
-        else cell
-    )
-
-
 def as_csv(results: Results) -> str:
     """With a byte order mark, by which Excel knows UTF-8, and quotes that hold under any separator."""
     file = io.StringIO()
@@ -58,7 +50,10 @@ def as_csv(results: Results) -> str:
         support = "" if checked.support is None else f"{checked.support:.4f}"
         texts = (checked.reference, checked.rewrite)
         writer.writerow(
-            map(_inert, (name, checked.verdict, findings, *texts, checked.relation, support, checked.design))
+            map(
+                inert_cell,
+                (name, checked.verdict, findings, *texts, checked.relation, support, checked.design),
+            )
         )
     return "\ufeff" + file.getvalue()
 

@@ -1,7 +1,6 @@
 """A paper as HTML and PDF, and its tables as CSV and LaTeX. In each of them, text stays text."""
 
 import base64
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -12,18 +11,14 @@ import typst
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from harness.reports.cases import Marked
+from harness.reports.escaping import inert_cell, page_policy
 from harness.reports.paper import Paper, Table
-
-_FORMULA = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r])(?![+-]?[\d.]+%?\Z)")
 
 
 def html(paper: Paper) -> bytes:
     """The page's policy lets it run its own script and style, and load nothing."""
     script, style = _asset("cases.js"), _asset("report.css") + _asset("examples.css")
-    policy = (
-        f"default-src 'none'; base-uri 'none'; img-src data:; script-src {_allow(script)}; "
-        f"style-src {_allow(style)}"
-    )
+    policy = page_policy(script, style)
     return _render("report.html", paper=paper, script=script, style=style, policy=policy).encode()
 
 
@@ -46,10 +41,8 @@ def pdf(paper: Paper) -> bytes:
 
 
 def csv(frame: pd.DataFrame) -> bytes:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe before it."""
-
     def inert(cell: object) -> object:
-        return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+        return inert_cell(cell) if isinstance(cell, str) else cell
 
     return frame.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n").encode()
 
@@ -84,7 +77,3 @@ def _render(template: str, **values: object) -> str:
 
 def _asset(name: str) -> str:
     return (files("harness.reports") / "paper_assets" / name).read_text(encoding="utf-8")
-
-
-def _allow(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,12 +1,12 @@
 """One HTML file that verifies a seal offline, beside a forgery that the same key has validly signed."""
 
-import hashlib
 import json
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment
 
+from harness.reports.escaping import page_policy
 from harness.trust import dsse
 from harness.trust.digests import json_document
 from harness.trust.keys import public_of, public_pem
@@ -36,7 +36,7 @@ def render(seal: Seal, key: "Ed25519PrivateKey") -> str:
         "key": public_pem(public_of(key)),
     }
     template = Environment(autoescape=True, keep_trailing_newline=True).from_string(_asset("page.html"))
-    policy = f"default-src 'none'; base-uri 'none'; script-src {_allow(script)}; style-src {_allow(style)}"
+    policy = page_policy(script, style)
     return template.render(script=script, style=style, policy=policy, example=example, limit=LIMIT_OF_A_SEAL)
 
 
@@ -52,7 +52,3 @@ def forge(seal: Seal, key: "Ed25519PrivateKey") -> Seal:
 
 def _asset(name: str) -> str:
     return (files("harness.reports") / "seal_assets" / name).read_text(encoding="utf-8")
-
-
-def _allow(source: str) -> str:
-    return f"'sha256-{dsse.encode(hashlib.sha256(source.encode()).digest())}'"

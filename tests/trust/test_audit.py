@@ -44,6 +44,7 @@ def test_drift_is_flagged_and_unsealable_until_a_ruling_supersedes(workspace, re
     print_runs(STUDY, [new])
     assert re.search(rf"harness supersede {new.id}.*self-approved", capsys.readouterr().out, re.S)
     assert [c.name for c in audit(workspace) if c.status == "drift"] == [new.id]
+    assert cli("publish", new.id).returncode == 4
     with pytest.raises(RefusedError, match=f"Drift: .* than run {old.id}"):
         seal_run(workspace, new, key)
     with pytest.raises(InputError, match="stand already"):
