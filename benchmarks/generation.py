@@ -1,4 +1,4 @@
-"""Generated texts a second: the local back end beside transformers, one signal at a time and in a batch."""
+"""Paraphrasing signals: the local back end in a batch, one signal at a time, and beside transformers."""
 
 import argparse
 import time
@@ -24,7 +24,7 @@ from harness.runs.workspace import Workspace
 def main(argv: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--signals", type=int, default=50)
+    parser.add_argument("--signals", type=int, default=16)
     parser.add_argument("--precision", default="auto", choices=["auto", "fp32", "bf16"])
     options = parser.parse_args(argv)
     workspace, device = Workspace.find(), best_device()
@@ -62,15 +62,12 @@ def main(argv: Sequence[str] = ()) -> None:
         "harness, batched": lambda: by_ours(requests),
         "harness, one at a time": lambda: [text for r in requests for text in by_ours([r])],
         "transformers, batched": lambda: by_transformers(requests),
-        "transformers, one at a time": lambda: [text for r in requests for text in by_transformers([r])],
     }
-    by_ours(requests[:1]), by_transformers(requests[:1])  # Warm up.
-    print(
-        f"{options.model}, {precision} on {device}, {torch.get_num_threads()} threads, {len(requests)} signals\n"
-    )
-    print(
-        "| generator | seconds | CPU seconds | time over the first row's | same texts |\n|---|---|---|---|---|"
-    )
+    for warm_up in (by_ours, by_transformers):
+        warm_up(requests[:1])
+    threads = torch.get_num_threads()
+    print(f"{options.model}, {precision}, {device}, threads: {threads}, {len(requests)} signals\n")
+    print("| generator | seconds | CPU seconds | relative time | same texts |\n|---|---|---|---|---|")
     first: tuple[float, list[str]] | None = None
     for name, generate in contenders.items():
         wall, cpu = time.perf_counter(), time.process_time()

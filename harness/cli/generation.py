@@ -67,14 +67,14 @@ def freeze(
 ) -> None:
     """Validate references, write them in canonical form and pin them."""
     from harness.generation.signals import read_signals
+    from harness.reports.wording import counted
     from harness.runs.generation import freeze_references
     from harness.runs.workspace import Workspace
 
     signals = read_signals(file)
     pin = freeze_references(Workspace.find(), name, signals, audit=audit, reason=reason)
-    print(
-        f"Froze {len(signals)} references.\n{pin.sha256}  {pin.path}\nNext: harness generate --dataset {name}"
-    )
+    print(f"Froze {counted(len(signals), 'reference')}.\n{pin.sha256}  {pin.path}")
+    print(f"Next: harness generate --dataset {name}")
 
 
 @commands.command()

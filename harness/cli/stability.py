@@ -68,11 +68,11 @@ def freeze(file: SignalsFile, name: NewName, reason: Reason) -> None:
     """Validate signals, write them in canonical form and pin them."""
     from harness.conservation.study import STUDY
     from harness.generation.signals import canonical, read_signals
+    from harness.reports.wording import counted
     from harness.runs.datasets import freeze_dataset
     from harness.runs.workspace import Workspace
 
     signals = read_signals(file)
     pin = freeze_dataset(Workspace.find(), STUDY, name, canonical(signals), reason=reason)
-    print(
-        f"Froze {len(signals)} signals.\n{pin.sha256}  {pin.path}\nNext: harness stability --dataset {name}"
-    )
+    print(f"Froze {counted(len(signals), 'signal')}.\n{pin.sha256}  {pin.path}")
+    print(f"Next: harness stability --dataset {name}")

@@ -17,7 +17,7 @@ Texts = tuple[str, str]
 Follows = Callable[[Sequence[Texts]], list[bool | None]]
 
 ANSWER_TOKENS = 48
-ANSWERS = {("yes",): True, ("no",): False}
+ANSWERS = {"yes": True, "no": False}
 
 
 class Opinion(NamedTuple):
@@ -42,7 +42,7 @@ def checker_of(checker: CheckerRef, prompts: Prompts, *, entails_at: float, cach
     def follows(pairs: Sequence[Texts]) -> list[bool | None]:
         asked = (prompts.messages("check", {"text": text, "claim": claim}) for text, claim in pairs)
         requests = [Request(messages=m, seed=0, temperature=0, max_tokens=ANSWER_TOKENS) for m in asked]
-        return [None if r.fault else ANSWERS.get(words(r.text)[:1]) for r in generator.generate(requests)]
+        return [None if r.fault else ANSWERS.get(words(r.text)[0]) for r in generator.generate(requests)]
 
     return follows
 

@@ -75,7 +75,7 @@ def _condition(outcomes: Sequence[Row], condition: str, confidence: float) -> Me
 
 
 def summarise(outcomes: Sequence[Row], protocol: Protocol) -> Summary:
-    conditions = {c: _condition(outcomes, c, protocol.confidence) for c in CONDITIONS}
+    conditions: dict[str, Metrics] = {c: _condition(outcomes, c, protocol.confidence) for c in CONDITIONS}
     checkers = {name: audit(outcomes, name, protocol.confidence) for name in checker_names(outcomes)}
     states = [rendering["state"] for outcome in outcomes for rendering in outcome["renderings"]]
     metrics: Metrics = {

@@ -26,7 +26,7 @@ def _interval(metrics: Metrics, name: str) -> str:
 
 def conditions_table(summary: Summary | Record) -> Table:
     parts = {condition: summary.breakdowns["condition"][condition] for condition in CONDITIONS}
-    table = {
+    table: Table = {
         name.replace("_", " "): {c: percent(m[name]) + _interval(m, name) for c, m in parts.items()}
         for name in ("facts_kept", "faithful")
     }

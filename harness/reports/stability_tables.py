@@ -41,12 +41,15 @@ def gain(metrics: Metrics, name: str) -> str:
 
 
 def conditions_table(summary: Summary | Record, protocol: Protocol) -> Table:
-    published, table = Terms.model_validate(protocol.terms).published, {}
+    published = Terms.model_validate(protocol.terms).published
+    table: Table = {}
     for name, label in FIGURES.items():
         table[label] = {c: figure(summary.breakdowns["condition"][c], name) for c in CONDITIONS}
         if name in published:
-            expected = {c: f"{value:.0%}" for c, value in published[name].items()}
-            table[f"published {name}"] = dict.fromkeys(CONDITIONS, "") | expected
+            expected = published[name]
+            table[f"published {name}"] = {
+                c: f"{expected[c]:.0%}" if c in expected else "" for c in CONDITIONS
+            }
     breaks = summary.breakdowns["broke_first"]
     table["most often broke first"] = {
         c: max(sorted(breaks[c]), key=lambda name: breaks[c][name] or 0, default="nothing")

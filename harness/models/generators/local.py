@@ -16,7 +16,7 @@ from harness.models.generators.packing import SHARED, Group, Row, next_logits, p
 from harness.models.generators.requests import Message, Reply, Request
 from harness.models.generators.settings import Local
 from harness.models.hardware import best_device, resolve_precision
-from harness.models.matmul import KERNELS
+from harness.models.matmul import KERNELS, Kernel
 
 LIVE_ROWS = 48  # Further groups start while fewer rows than this are unfinished.
 GROUP_ROWS = 16  # Attention within a group grows with the square of its size.
@@ -27,11 +27,19 @@ _QUESTION = "\0question\0"
 AttentionInterface.register("harness_packed", packed_attention)
 
 
+def _weight_first(weight: Tensor, bias: Tensor | None) -> Kernel:
+    """With the few rows of a decoding step, a CPU multiplies up to twice as fast in this order."""
+    if bias is None:
+        return lambda x: (weight @ x.T).T.contiguous()
+    return lambda x: (weight @ x.T).T.contiguous() + bias
+
+
 class _Product(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear, precision: str) -> None:
         super().__init__()
         bias = None if linear.bias is None else linear.bias.detach().float()
-        self._kernel = KERNELS[precision](linear.weight.detach().float(), bias)
+        make = _weight_first if precision == "fp32" else KERNELS[precision]
+        self._kernel = make(linear.weight.detach().float(), bias)
 
     def forward(self, x: Tensor) -> Tensor:
         return self._kernel(x.flatten(0, -2)).unflatten(0, x.shape[:-1])
