@@ -237,7 +237,3 @@ def main(argv: Sequence[str] = ()) -> None:
         f"median of {options.rounds} rounds.\n\n{table(cells, headings)}\n\n"
         "† Timed on the part of the workload that fits the time limit, and scaled by length."
     )
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

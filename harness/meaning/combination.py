@@ -6,6 +6,7 @@ only the model may, and only when no locked fact is left unknown.
 
 from collections.abc import Sequence
 
+from harness.meaning.doubts import is_doubt
 from harness.meaning.proof import Proof
 from harness.meaning.records import Finding, Result
 from harness.meaning.settings import Settings
@@ -40,7 +41,10 @@ def with_proof(findings: Sequence[Finding], proof: Proof, settings: Settings) ->
         covered = set(proof.settles)
         if settings.matching == "any":
             covered |= {f.dimension for f in findings if f.status == "proved" and f.dimension}
-        findings = [_settled(f) if f.status == "unknown" and f.dimension in covered else f for f in findings]
+        findings = [
+            _settled(f) if f.status == "unknown" and f.dimension in covered and not is_doubt(f.check) else f
+            for f in findings
+        ]
     doubtful = settings.combination == "proof" and any(finding.status != "proved" for finding in findings)
     accepted = proof.status == "proved" and not doubtful
     return Result(

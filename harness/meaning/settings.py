@@ -85,6 +85,8 @@ class Settings(BaseModel):
     """A trained adapter of `nli`, which then gives the proof in place of stock entailment."""
     readings: Literal["forward", "both"] = "forward"
     """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
+    doubts: bool = False
+    """Abstain on a look-alike word, another kind of the same thing, or instructions that changed places."""
     thresholds: dict[Relation, Thresholds] = {}
     """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
     documents: dict[Relation, Thresholds] | None = None

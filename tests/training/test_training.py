@@ -137,10 +137,11 @@ def test_what_a_case_teaches_about_each_relation():
 
 def test_thresholds_count_groups_and_leave_room_to_abstain():
     def outcome(label, group, support, verdict="abstain"):
-        return {"label": label, "group": group, "support": support, "verdict": verdict}
+        return {"label": label, "group": group, "support": support, "verdict": verdict, "grounds": []}
 
     broken = [outcome("broken", n, n / 200) for n in range(100)] + [outcome("broken", 99, 0.9)] * 5
     kept = [outcome("kept", n, 0.2 + n / 200) for n in range(99)] + [outcome("kept", 99, None, "reject")]
+    broken.append(outcome("broken", 0, 0.99) | {"grounds": [{"check": "doubt.kind"}]})  # Never accepted.
     risks = {"accept_risk": 0.04, "reject_risk": 0.04, "confidence": 0.9}  # One error in 100 groups.
     chosen = choose_thresholds(broken + kept, **risks)
     assert (chosen.accept, chosen.reject) == (0.490001, 0.199999)

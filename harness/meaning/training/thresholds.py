@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from harness.errors import InputError
+from harness.meaning.doubts import is_doubt
 from harness.meaning.settings import Thresholds
 from harness.stats.risk import highest_unsafe_score, trials_needed
 from harness.study import Row
@@ -22,6 +23,8 @@ def choose_thresholds(
 
     def score(outcome: Row, wrong: str) -> float:
         """How near the outcome is to the `wrong` verdict, from 0 to 1."""
+        if wrong == "accept" and any(is_doubt(ground["check"]) for ground in outcome["grounds"]):
+            return 0.0
         if (support := outcome["support"]) is None:
             return float(outcome["verdict"] == wrong)
         return float(support if wrong == "accept" else 1 - support)
