@@ -3,7 +3,6 @@
 A public key is its 32 raw bytes. `cryptography` loads only when there is a key to read or use.
 """
 
-import base64
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 PRIVATE, PUBLIC = "private.pem", "public.pem"
 KEY_LIST = "keys"  # The key of the list's pin.
 KEY_LIST_PATH = "frozen/keys.json"
-_SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")  # RFC 8410, section 4.
 _LONGEST_PEM = 4096
 
 
@@ -98,12 +96,19 @@ def public_of(key: "Ed25519PrivateKey") -> bytes:
 
 
 def public_der(public: bytes) -> bytes:
-    return _SPKI_PREFIX + public
+    return _encoded(public, "DER")
 
 
 def public_pem(public: bytes) -> str:
-    body = base64.b64encode(public_der(public)).decode()
-    return f"-----BEGIN PUBLIC KEY-----\n{body}\n-----END PUBLIC KEY-----\n"
+    return _encoded(public, "PEM").decode()
+
+
+def _encoded(public: bytes, form: Literal["DER", "PEM"]) -> bytes:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+    from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+    key = Ed25519PublicKey.from_public_bytes(public)
+    return key.public_bytes(getattr(Encoding, form), PublicFormat.SubjectPublicKeyInfo)
 
 
 def _read(path: Path) -> bytes:
