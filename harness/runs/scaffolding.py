@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from harness.errors import InputError
 from harness.meaning.settings import Settings
 from harness.meaning.study import STUDY
-from harness.runs.designs import design_names, design_path, load_design
-from harness.runs.workspace import Workspace, check_name
+from harness.runs.designs import design_path, load_design, require_new
+from harness.runs.workspace import Workspace
 from harness.trust.records import explain
 
 PLUGIN = '''\
@@ -40,8 +40,7 @@ def new_design(
     workspace: Workspace, name: str, *, parent: str, hypothesis: str, change: tuple[str, Any] | None
 ) -> list[Path]:
     """Write the design, and its plug-in's file if there is none. Nothing is pinned or overwritten."""
-    if check_name(name).casefold() in map(str.casefold, design_names(workspace, STUDY)):
-        raise InputError(f"There is a design {name} already. Choose another name.")
+    require_new(workspace, STUDY, name)
     inherited = load_design(workspace, STUDY, parent).resolved.settings
     settings = _changed(parent, inherited, *change) if change else None
     files = {}
