@@ -1,13 +1,10 @@
 """Where each dataset came from and who labelled it, as the workspace's provenance table states it."""
 
-import tomllib
 from typing import Literal
 
-from pydantic import ValidationError
-
-from harness.errors import InputError
 from harness.runs.workspace import Workspace
-from harness.trust.records import Model, explain
+from harness.trust.records import Model
+from harness.trust.toml_records import parse_toml
 
 PATH = "frozen/provenance.toml"
 NOT_STATED = "not stated"
@@ -38,9 +35,4 @@ def read_origins(workspace: Workspace) -> Origins:
     file = workspace.root / PATH
     if not file.exists():
         return Origins()
-    try:
-        return Origins.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{PATH} is not TOML in UTF-8: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{PATH} is not a valid provenance table: {explain(error)}") from None
+    return parse_toml(file.read_bytes(), Origins, source=PATH, noun="provenance table")

@@ -4,7 +4,6 @@ Pinning resolves a design into one document that holds the digest of everything 
 that document and checks each of those digests; it never interprets the editable file.
 """
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from harness.trust.files import write_atomically
 from harness.trust.pins import read_checked
 from harness.trust.records import Model, explain
 from harness.trust.rulings import Pin
+from harness.trust.toml_records import parse_toml
 
 
 class DesignFile(Model):
@@ -88,13 +88,11 @@ def resolve(workspace: Workspace, study: Study, name: str) -> ResolvedDesign:
     _require_known(workspace, study, check_name(name))
     path = design_path(study, name)
     source = _read(workspace, path)
+    file = parse_toml(source, DesignFile, source=path, noun="design")
+    parent = load_design(workspace, study, file.parent) if file.parent else None
+    settings = (parent.resolved.settings if parent else {}) | file.settings
     try:
-        file = DesignFile.model_validate(tomllib.loads(source.decode("utf-8-sig")))
-        parent = load_design(workspace, study, file.parent) if file.parent else None
-        settings = (parent.resolved.settings if parent else {}) | file.settings
         files = study.files(settings, workspace.root)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     except ValidationError as error:
         raise InputError(f"{path} is not a valid design: {explain(error)}") from None
     inherited = parent.resolved.sources if parent else {}

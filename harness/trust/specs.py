@@ -1,14 +1,13 @@
 """Specs: probes, their fixtures and a floor, all under the one digest of a TOML file."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
-from harness.errors import InputError
 from harness.trust.pins import read_checked
-from harness.trust.records import Digest, Model, explain
+from harness.trust.records import Digest, Model
+from harness.trust.toml_records import parse_toml
 
 
 class Fixture(Model):
@@ -57,12 +56,8 @@ class Spec(Model):
 
     @classmethod
     def parse(cls, data: bytes, *, source: str) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(data.decode()))
-        except ValidationError as error:
-            raise InputError(f"{source} is not a valid spec: {explain(error)}") from None
-        except ValueError as error:
-            raise InputError(f"{source} is not TOML in UTF-8: {error}") from None
+        """A byte order mark is refused, as the floor could not be read from the journal's quotation."""
+        return parse_toml(data, cls, source=source, noun="spec", encoding="utf-8")
 
     def read_fixtures(self, folder: Path) -> dict[str, bytes]:
         return {name: read_checked(folder, f.path, f.sha256) for name, f in self.fixtures.items()}
