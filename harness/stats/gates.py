@@ -33,6 +33,10 @@ class Protocol(Model):
     def judge(self, metrics: Mapping[str, float | None]) -> dict[str, bool]:
         return {gate.metric: gate.passes(metrics.get(gate.metric)) for gate in self.gates}
 
+    def meets_bar(self, gates: Mapping[str, bool]) -> bool:
+        """Whether every gate of the published bar passed. One that was not judged did not."""
+        return all(gates.get(gate) for gate in self.published_bar)
+
 
 def all_pass(gates: Mapping[str, bool]) -> bool:
     """No gates is not a pass."""
