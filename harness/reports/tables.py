@@ -48,17 +48,17 @@ def results_table(
     leader: str | None = None,
 ) -> Table:
     study, runs = sheet.study, list(sheet.runs.values())
-    bar = sheet.latest.protocol.published_bar
+    protocol = sheet.latest.protocol
     columns: list[tuple[str, Kind]] = [("design", "name")]
     columns += [(title, "number") for title in (*(study.headline[m] for m in metrics), "gates passed")]
     rows = [
         [evidence.flagged(run), *(figure(run.record.metrics, m) for m in metrics), _gates(run)]
         for run in runs
     ]
-    if bar:
+    if protocol.published_bar:
         columns.append(("published bar", "number"))
         for row, run in zip(rows, runs, strict=True):
-            row.append("met" if all(run.record.gates.get(gate) for gate in bar) else "not met")
+            row.append("met" if protocol.meets_bar(run.record.gates) else "not met")
     missed = [
         (r, c)
         for r, run in enumerate(runs)

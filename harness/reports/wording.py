@@ -77,7 +77,7 @@ def verdict_sentence(run: StoredRun) -> str:
     gates = run.record.gates
     sentence = f"{sum(gates.values())} of {len(gates)} gates pass."
     if bar := run.protocol.published_bar:
-        met = "met" if all(gates[gate] for gate in bar) else "not met"
+        met = "met" if run.protocol.meets_bar(gates) else "not met"
         sentence += f" The published bar (the first {len(bar)} gates) is {met}."
     return sentence
 

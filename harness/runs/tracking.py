@@ -138,8 +138,8 @@ def _tags(run: StoredRun) -> dict[str, str]:
     if record.code.commit:
         tags["mlflow.source.git.commit"] = record.code.commit
     verdicts = record.gates | {"all": record.passed}
-    if bar := run.protocol.published_bar:
-        verdicts["published_bar"] = all(record.gates[gate] for gate in bar)
+    if run.protocol.published_bar:
+        verdicts["published_bar"] = run.protocol.meets_bar(record.gates)
     tags |= {f"gate.{name}": "pass" if passed else "fail" for name, passed in verdicts.items()}
     for model in record.models:
         tags |= {
