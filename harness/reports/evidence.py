@@ -13,6 +13,7 @@ from harness.runs.drift import standing
 from harness.runs.store import StoredRun
 from harness.runs.studies import study_named
 from harness.runs.workspace import Workspace
+from harness.stats.gates import Protocol
 from harness.study import Study
 
 Use = Literal["blind", "open", "spent", "fitted"]
@@ -81,6 +82,10 @@ class Evidence:
 
     def sheets_of(self, study: Study) -> list[Sheet]:
         return [sheet for sheet in self.sheets if sheet.study.name == study.name]
+
+    def protocol(self, study: Study) -> Protocol:
+        """That of the study's latest reported run."""
+        return max((sheet.latest for sheet in self.sheets_of(study)), key=lambda run: run.id).protocol
 
     def designs(self, study: Study) -> dict[str, StoredRun]:
         """A run of each design, by the design's digest, parents first."""

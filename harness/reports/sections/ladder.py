@@ -43,7 +43,7 @@ class Ladder:
 
     def add_method(self) -> None:
         paper = self.paper
-        protocol = max((sheet.latest for sheet in self.sheets), key=lambda run: run.id).protocol
+        protocol = self.evidence.protocol(self.study)
         bar = [f"“{metric_name(self.study, metric)}”" for metric in protocol.published_bar]
         paper.section("Method")
         paper.text(
@@ -89,7 +89,7 @@ class Ladder:
             )
         self._add_risk()
         self._add_dimensions()
-        add_steps(self.paper, self.evidence, self.study, heading="What each change did")
+        add_steps(self.paper, self.evidence, self.study)
 
     def panel(self, sheet: Sheet) -> Panel:
         runs = {digest: run for digest, run in sheet.runs.items() if digest in self.drawn}

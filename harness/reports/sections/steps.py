@@ -13,7 +13,7 @@ _MOST_PARAGRAPHS = 20
 _MOST_DATASETS = 2
 
 
-def add_steps(paper: Paper, evidence: Evidence, study: Study, *, heading: str) -> None:
+def add_steps(paper: Paper, evidence: Evidence, study: Study) -> None:
     tested = [step for sheet in evidence.sheets_of(study) for step in steps(sheet)]
     if not tested:
         return
@@ -21,7 +21,7 @@ def add_steps(paper: Paper, evidence: Evidence, study: Study, *, heading: str) -
     for step in tested:
         by_design[step.child.design_sha256].append(step)
     told = [own for own in by_design.values() if own]
-    paper.subsection(heading)
+    paper.subsection("What each change did")
     paper.text(
         f"{paper.coming('Table')} pairs each design with its parent, case by case. The differences told here "
         f"have p ≤ {1 - tested[0].child.protocol.confidence:.2g} after Holm's correction. The tests treat "

@@ -18,7 +18,7 @@ def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
         f"{paper.coming('Table')}.",
         *(result_sentence(evidence, sheet) for sheet in sheets),
     )
-    paper.table(protocol_table(study, max((s.latest for s in sheets), key=lambda run: run.id).protocol))
+    paper.table(protocol_table(study, evidence.protocol(study)))
     paper.table(designs_table(evidence, study))
     for sheet in sheets:
         about = counted(sheet.size, "case") + ("" if sheet.use == "open" else f"; {sheet.use}")
@@ -31,7 +31,7 @@ def add_study(paper: Paper, evidence: Evidence, study: Study) -> None:
     for column, parts in run.record.breakdowns.items():
         if any(metric in part for part in parts.values() for metric in study.brief):
             paper.table(breakdown_table(evidence, sheets[0], run, column))
-    add_steps(paper, evidence, study, heading="What each change did")
+    add_steps(paper, evidence, study)
 
 
 def result_sentence(evidence: Evidence, sheet: Sheet, *, figures: bool = True) -> str:
