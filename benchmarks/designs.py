@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 import torch
-from harness.runs.checking import DEFAULT_DESIGN
 
 from benchmarks.nli import transformers_peer
 from harness.meaning.records import Pair
 from harness.meaning.study import STUDY, verifier_of
 from harness.models.refs import model_ref
+from harness.runs.checking import DEFAULT_DESIGN
 from harness.runs.datasets import load_dataset
 from harness.runs.designs import load_design
 from harness.runs.workspace import Workspace

@@ -26,7 +26,7 @@ def new(
 ) -> None:
     """Write a design that differs from its parent in one setting."""
     from harness.models.refs import model_ref
-    from harness.runs.scaffolding import new_design, setting
+    from harness.runs.new_designs import new_design, setting
     from harness.runs.workspace import Workspace
 
     workspace = Workspace.find()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.data.vocabulary import Relation
 from harness.generation.lockstep import Loop
 from harness.generation.overlap import is_copy
-from harness.meaning.records import Finding, Pair, Result
+from harness.meaning.records import Pair, Result
 from harness.models.generators.prompts import Prompts
 from harness.models.generators.requests import Request, seed_of
 from harness.trust.records import Model
@@ -67,19 +67,14 @@ class Writer:
     def _advice(self, result: Result) -> tuple[str, ...]:
         """The words that had to stay. Wrong words come only as a last resort: a small model repeats them."""
         wording = self.prompts.objections
-        grounds = _grounds(result) + [finding for finding in result.findings if finding.status == "unknown"]
+        grounds = result.grounds + [finding for finding in result.findings if finding.status == "unknown"]
         lost = [f'{wording.lost} "{span.text}"' for finding in grounds for span in finding.reference_spans]
         added = [f'{wording.added} "{span.text}"' for finding in grounds for span in finding.rewrite_spans]
         return tuple(dict.fromkeys(lost or added))[:FINDINGS_SHOWN]
-
-
-def _grounds(result: Result) -> list[Finding]:
-    status = {"reject": "violated", "abstain": "unknown"}.get(result.verdict)
-    return [finding for finding in result.findings if finding.status == status]
 
 
 def objections_of(result: Result) -> tuple[str, ...]:
     """An abstention is no accept, so it too has objections."""
     if result.verdict == "accept":
         return ()
-    return tuple(dict.fromkeys(finding.reason for finding in _grounds(result))) or (result.verdict,)
+    return tuple(dict.fromkeys(finding.reason for finding in result.grounds)) or (result.verdict,)

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from harness.data.vocabulary import Relation
-from harness.meaning.records import Finding, Result, Span
+from harness.meaning.records import Finding, Result, Span, merged
 
 Side = Literal["reference", "rewrite"]
 SIDES: tuple[Side, ...] = ("reference", "rewrite")
@@ -38,12 +38,6 @@ class Checked(Result):
     def __str__(self) -> str:
         return "".join(words for words, _ in self.report())
 
-    @property
-    def grounds(self) -> list[Finding]:
-        """The findings that stand in the way of an accept."""
-        status = {"reject": "violated", "abstain": "unknown"}.get(self.verdict)
-        return [finding for finding in self.findings if finding.status == status]
-
     def describe(self, finding: Finding) -> str:
         places = [
             f"{side} line {text.count(chr(10), 0, spans[0].start) + 1}"
@@ -69,13 +63,13 @@ class Checked(Result):
 
     def _marks(self, side: Side) -> list[list[int]]:
         spans: list[Span] = [span for finding in self.grounds for span in getattr(finding, f"{side}_spans")]
-        return _merged([[span.start, span.end] for span in spans if span.text])
+        return merged([[span.start, span.end] for span in spans if span.text])
 
     def _passages(self, side: Side) -> Iterator[list[tuple[str, str]]]:
         text, marks = getattr(self, side).rstrip(), self._marks(side)
         windows = [[0, len(text)]]
         if len(text) > SHOWN_WHOLE:
-            windows = _merged([[max(0, a - AROUND), b + AROUND] for a, b in marks]) or [[0, 2 * AROUND]]
+            windows = merged([[max(0, a - AROUND), b + AROUND] for a, b in marks]) or [[0, 2 * AROUND]]
         for done, last in windows:
             passage = [("... " if done else "", "label")]
             for start, end in (mark for mark in marks if done <= mark[0] < last):
@@ -85,13 +79,3 @@ class Checked(Result):
                 ]
                 done = end
             yield [*passage, (printable(text[done:last]), ""), (" ..." if last < len(text) else "", "label")]
-
-
-def _merged(ranges: list[list[int]]) -> list[list[int]]:
-    merged: list[list[int]] = []
-    for start, end in sorted(ranges):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    return merged

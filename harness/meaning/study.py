@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.meaning.outcomes import BREAKDOWNS, is_right, summarise
+from harness.meaning.records import Finding, Pair, Result
 from harness.stats.gates import Protocol
 from harness.stats.rates import rate
 from harness.study import Design, Judge, ModelUse, Row, Study, Summary
 
 if TYPE_CHECKING:
     from harness.meaning.verifier import Verifier
-
-_GROUNDS = {"reject": "violated", "abstain": "unknown"}
 
 
 def verifier_of(design: Design, *, cache: bool) -> "Verifier":
@@ -82,8 +81,6 @@ class MeaningStudy:
         return caveats
 
     def judge(self, design: Design, protocol: Protocol, *, cache: bool) -> Judge:
-        from harness.meaning.records import Pair
-
         verifier = verifier_of(design, cache=cache)
         return lambda cases: [
             result.model_dump(mode="json") for result in verifier.check_many([Pair(**case) for case in cases])
@@ -95,10 +92,9 @@ class MeaningStudy:
         if blind:
             return outcome
         support = answer["support"]
-        deciding = [f for f in answer["findings"] if f["status"] == _GROUNDS.get(answer["verdict"])]
         return outcome | {
             "support": None if support is None else round(support, 6),
-            "grounds": [_without_text(finding) for finding in deciding],
+            "grounds": [_without_text(finding) for finding in Result.model_validate(answer).grounds],
         }
 
     def summarise(self, outcomes: Sequence[Row], protocol: Protocol) -> Summary:
@@ -111,12 +107,10 @@ class MeaningStudy:
         return tests | {"kept_accepted": outcome["verdict"] == "accept"}
 
 
-def _without_text(finding: Row) -> Row:
-    spans = {
-        side: [[span["start"], span["end"]] for span in finding[f"{side}_spans"]]
-        for side in ("reference", "rewrite")
-    }
-    return {"dimension": finding["dimension"], "check": finding["check"], **spans}
+def _without_text(finding: Finding) -> Row:
+    sides = {"reference": finding.reference_spans, "rewrite": finding.rewrite_spans}
+    offsets = {side: [[span.start, span.end] for span in spans] for side, spans in sides.items()}
+    return {"dimension": finding.dimension, "check": finding.check, **offsets}
 
 
 STUDY: Study = MeaningStudy()

@@ -1,12 +1,12 @@
 """Read pairs with an adapted model: logits for the pair, and for each token of both texts."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.models.adapter import adapter_info
 from harness.models.cache import Cache, cached
-from harness.models.precision import ENGINE_VERSION, MARGINS, check_precision, settle
+from harness.models.precision import ENGINE_VERSION, MARGINS, check_precision
 from harness.models.refs import ModelRef
 
 if TYPE_CHECKING:
@@ -59,22 +59,10 @@ class Reader:
         self.precision = check_precision(precision)
         self._adapter = adapter
 
-    def read(
-        self,
-        pairs: Sequence[Pair],
-        *,
-        exact: bool = False,
-        in_doubt: Callable[[Reading], bool] = lambda _: False,
-    ) -> list[Reading | None]:
-        """A reading of each pair; None for one longer than the model's window.
+    def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
+        """A reading of each pair; None for one longer than the model's window."""
+        precision = self.precision
 
-        `in_doubt` says whether a logit lies within the reading's margin of one of the caller's thresholds.
-        Such a pair is read again, more exactly, so that every comparison equals the fp32 reference's.
-        """
-        precision = "exact" if exact else self.precision
-        return settle(pairs, self._read, precision=precision, margin=lambda r: r.margin, in_doubt=in_doubt)
-
-    def _read(self, pairs: Sequence[Pair], precision: str) -> list[Reading | None]:
         def compute(missing: list[Pair]) -> list[list[Any] | None]:
             from harness.models.engine import load_adapted_engine
 

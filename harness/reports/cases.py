@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from harness.meaning.records import merged
 from harness.runs.datasets import Union, dataset_key, load_dataset
 from harness.runs.store import StoredRun
 from harness.runs.studies import study_named
@@ -58,13 +59,8 @@ class Marked:
 
     def cuts(self, side: str) -> list[int]:
         """The offsets at which marking starts and stops in turn. Spans that overlap are joined."""
-        cuts: list[int] = []
-        for start, end in sorted(span for ground in self.outcome["grounds"] for span in ground[side]):
-            if cuts and start <= cuts[-1]:
-                cuts[-1] = max(cuts[-1], end)
-            else:
-                cuts += [start, end]
-        return cuts
+        spans = merged(span for ground in self.outcome["grounds"] for span in ground[side])
+        return [offset for span in spans for offset in span]
 
     def sides(self) -> dict[str, list[str]]:
         """Each text in pieces, of which every second one is marked."""

@@ -33,8 +33,8 @@ def audit(workspace: Workspace, *, since: str | None = None) -> Iterator[Checked
         commits = commits_since(workspace.root, since)
         for path in (JOURNAL, *stores):
             yield _attempt(path, partial(_check_history, workspace, path, commits))
-    for key, pin in workspace.pins.pins.items():
-        if pin.outside and not (workspace.root / pin.path).exists():
+    for key in workspace.pins.pins:
+        if workspace.pins.not_fetched(key):
             yield Checked(key, "not fetched")
         else:
             yield _attempt(key, partial(_check_pin, workspace, key))

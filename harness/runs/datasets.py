@@ -70,7 +70,7 @@ def dataset_pin(workspace: Workspace, study: Study, name: str) -> Pin:
 
 def load_dataset(workspace: Workspace, study: Study, name: str) -> Dataset:
     pin = dataset_pin(workspace, study, name)
-    if pin.outside and not (workspace.root / pin.path).exists():
+    if workspace.pins.not_fetched(dataset_key(study, name)):
         raise RefusedError(f"{pin.path} is not fetched yet:\n  harness fetch {name.removesuffix('-train')}")
     data = workspace.pins.read(dataset_key(study, name))
     if pin.path.endswith(_UNION):

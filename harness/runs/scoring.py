@@ -1,7 +1,7 @@
-"""The one place where cases reach a design. It gets new rows that hold the visible columns alone."""
+"""Handing cases to a design. It gets new rows that hold the visible columns alone."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from itertools import islice, tee
 from pathlib import Path
@@ -9,9 +9,13 @@ from pathlib import Path
 from harness.notices import progress_bar
 from harness.runs.executors import execute
 from harness.runs.inputs import Inputs
-from harness.study import Row
+from harness.study import Row, Study
 
 BATCH = 64
+
+
+def visible(study: Study, cases: Sequence[Row]) -> list[Row]:
+    return [{key: case[key] for key in study.visible if key in case} for case in cases]
 
 
 def judged(inputs: Inputs, *, cache: bool) -> Iterator[tuple[Row, Row, Row]]:
@@ -19,7 +23,7 @@ def judged(inputs: Inputs, *, cache: bool) -> Iterator[tuple[Row, Row, Row]]:
     study, dataset = inputs.study, inputs.dataset
     cases = dataset.cases_to_score()
     ours, theirs = tee(iter(lambda: list(islice(cases, BATCH)), []))
-    questions = ([{key: case[key] for key in study.visible if key in case} for case in b] for b in theirs)
+    questions = (visible(study, batch) for batch in theirs)
     replies = execute(inputs, questions, cache=cache)
     groups: dict[str, int] = {}
     with progress_bar(

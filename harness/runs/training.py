@@ -14,7 +14,7 @@ from harness.meaning.training.recipe import Recipe
 from harness.models.adapter import adapter_info
 from harness.models.refs import model_ref
 from harness.notices import progress_bar, show_notices
-from harness.runs.datasets import dataset_names, dataset_pin, load_dataset
+from harness.runs.datasets import dataset_key, dataset_names, dataset_pin, load_dataset
 from harness.runs.provenance import current_code
 from harness.runs.record import Code
 from harness.runs.workspace import Workspace, check_name
@@ -51,9 +51,7 @@ def training_sets(workspace: Workspace) -> list[str]:
     """Those that are here to be read."""
     pins = {name: dataset_pin(workspace, STUDY, name) for name in dataset_names(workspace, STUDY)}
     return [
-        n
-        for n, pin in pins.items()
-        if pin.training and (not pin.outside or (workspace.root / pin.path).exists())
+        n for n, pin in pins.items() if pin.training and not workspace.pins.not_fetched(dataset_key(STUDY, n))
     ]
 
 
@@ -154,7 +152,7 @@ class Training:
             pin = dataset_pin(self.workspace, STUDY, name)
             if pin.training:
                 continue
-            if pin.outside and not (self.workspace.root / pin.path).exists():
+            if self.workspace.pins.not_fetched(dataset_key(STUDY, name)):
                 log.warning(f"{name} is not fetched, so the training set was not checked against it.")
                 continue
             shared: list[Row] = overlapping(

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 from harness.errors import UnavailableError
 from harness.runs.tracking_store import database, server_uri, sqlite_uri
 from harness.runs.workspace import Workspace
+from harness.trust.processes import end
 
 HOST = "127.0.0.1"
 _UNNEEDED = ("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY")
@@ -36,8 +37,6 @@ def comparison_links(workspace: Workspace, base: str, experiments: Mapping[str, 
 @contextmanager
 def serving(workspace: Workspace, *, port: int) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """Yield the address once the server answers, and stop it afterwards."""
-    import psutil
-
     if _listening(port):
         raise UnavailableError(f"Port {port} is in use. Choose another: harness ui --port {port + 1}")
     store = database(workspace)
@@ -62,10 +61,7 @@ def serving(workspace: Workspace, *, port: int) -> Iterator[tuple[str, subproces
             time.sleep(0.2)
         yield f"http://{HOST}:{port}", server
     finally:
-        if server.poll() is None:
-            for process in (*psutil.Process(server.pid).children(recursive=True), server):
-                process.terminate()
-        server.wait()
+        end(server)
 
 
 def _listening(port: int) -> bool:

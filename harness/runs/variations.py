@@ -13,6 +13,7 @@ from harness.models.refs import model_ref
 from harness.notices import show_notices
 from harness.runs.designs import DesignFile, design_names, load_design, write_design
 from harness.runs.inputs import protocol_key
+from harness.runs.scoring import visible
 from harness.runs.workspace import Workspace
 from harness.stats.gates import Protocol
 from harness.study import Design, Row, Study, Summary
@@ -68,7 +69,7 @@ def off_the_record(
     study: Study, design: Design, protocol: Protocol, cases: Sequence[Row], *, cache: bool
 ) -> Summary:
     judge = study.judge(design, protocol, cache=cache)
-    answers = judge([{key: case[key] for key in study.visible if key in case} for case in cases])
+    answers = judge(visible(study, cases))
     pairs = zip(cases, answers, strict=True)
     outcomes = [study.outcome(c, a, blind=False) | {"id": c["id"], "group": c.get("group")} for c, a in pairs]
     return study.summarise(outcomes, protocol)

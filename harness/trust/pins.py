@@ -62,6 +62,9 @@ class Pins:
         """Whether any ruling, in force or not, pinned this digest under a key that starts with `prefix`."""
         return any(r.key.startswith(prefix) and r.pin.sha256 == digest for r in self.rulings)
 
+    def not_fetched(self, key: str) -> bool:
+        return self.pins[key].outside and not (self.root / self.pins[key].path).exists()
+
     def read(self, key: str) -> bytes:
         if key not in self.pins:
             raise RefusedError(f"{key} has no pin in {PINS}.")

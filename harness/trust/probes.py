@@ -7,12 +7,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from harness.errors import InputError
+from harness.trust.processes import end
 from harness.trust.specs import Probe, Request, Spec
 
 LONGEST_OUTPUT = 8 * 2**20
@@ -92,20 +92,9 @@ def _run(probe: Probe, environment: Mapping[str, str], places: Mapping[str, str]
         except subprocess.TimeoutExpired:
             raise ProbeError(f"It ran for more than {probe.seconds:g} s.") from None
         finally:
-            if process.poll() is None:
-                _end(process)
+            end(process)
         output.seek(0)
         return process.returncode, output.read(LONGEST_OUTPUT + 1)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    import psutil
-
-    parent = psutil.Process(process.pid)
-    for member in (parent, *parent.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
-    process.wait()
 
 
 def _send(probe: Probe, request: Request, target: str) -> tuple[int, bytes]:

@@ -5,7 +5,7 @@ from harness.cli.app import app
 from harness.errors import HarnessError
 from harness.meaning.study import STUDY
 from harness.runs.designs import pin_design
-from harness.runs.scaffolding import new_design
+from harness.runs.new_designs import new_design
 
 STEPS = {
     "claims": ("representation", "claims"),

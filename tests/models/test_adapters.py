@@ -60,7 +60,7 @@ def test_merged_reading_equals_the_continued_training_model(adapter):
     model = Trainable(SMALL, **SHAPE | {"first_layer": 0}, start=adapter, precision="fp32")
     items = model.encode(PAIRS)
     pair, token = (logits.cpu() for logits in model(items))
-    readings = Reader(SMALL, adapter).read(PAIRS, exact=True)
+    readings = Reader(SMALL, adapter, precision="exact").read(PAIRS)
     in_text = [side is not None for item in items for side in item.sides]
     read = [token.logits for reading in readings for token in reading.first + reading.second]
     assert torch.allclose(torch.tensor([reading.pair for reading in readings]), pair, atol=1e-3)
@@ -74,12 +74,9 @@ def test_tokens_point_at_their_own_text(adapter):
     assert over is None
 
 
-def test_only_a_reading_in_doubt_is_read_again(adapter):
-    reader = Reader(SMALL, adapter, precision="bf16")
-    exact = reader.read(PAIRS, exact=True)
-    near, far = reader.read(PAIRS, in_doubt=lambda r: abs(r.pair[0] - exact[0].pair[0]) <= r.margin)
-    assert near == exact[0]
-    assert 0 < abs(far.pair[0] - exact[1].pair[0]) < far.margin
+def test_a_quick_reading_is_within_its_margin(adapter):
+    quick, exact = (Reader(SMALL, adapter, precision=name).read(PAIRS)[1] for name in ("bf16", "exact"))
+    assert 0 < abs(quick.pair[0] - exact.pair[0]) < quick.margin
 
 
 def test_readings_are_cached_under_the_adapter(adapter, tmp_path):

@@ -153,7 +153,9 @@ def test_a_notebook_that_fails_leaves_no_run(climbed, workspace, cli, last_cell,
 def test_ctrl_c_leaves_no_run(climbed, workspace):
     rewrite_notebook(workspace, "import time; run.score(); open('scored', 'w').close(); time.sleep(100)")
     command = [sys.executable, "-m", "harness", *ladder("tiny")]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # As from a terminal: a test run in the background would hand down "ignore Ctrl-C".
+    terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **terminal) as process:
         while not (workspace.root / "scored").exists():
             assert process.poll() is None
             time.sleep(0.1)

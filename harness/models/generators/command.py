@@ -7,15 +7,13 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from harness.errors import RunError, UnavailableError
 from harness.models.generators.remote import MAX_REPLY_BYTES, TransientError, ask_each
 from harness.models.generators.requests import Reply, Request
 from harness.models.generators.settings import Command
+from harness.trust.processes import end
 
 
 def transcript(request: Request) -> str:
@@ -50,7 +48,7 @@ class CommandBackend:
                 try:
                     code = process.wait(self._settings.timeout)
                 except subprocess.TimeoutExpired:
-                    _end(psutil.Process(process.pid))
+                    end(process)
                     raise TransientError(f"did not end within {self._settings.timeout:g} s") from None
             if code:
                 raise TransientError(f"exited with {code} (run it by hand to see why)")
@@ -59,9 +57,3 @@ class CommandBackend:
         if len(reply) > MAX_REPLY_BYTES:
             raise RunError(f"{self._name} printed more than {MAX_REPLY_BYTES:,} bytes at once.")
         return Reply(reply.decode(errors="replace").strip())
-
-
-def _end(process: psutil.Process) -> None:
-    for member in (process, *process.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
