@@ -8,7 +8,7 @@ TORCH_INDEX ?=
 
 BIN := .venv/bin
 HARNESS := $(BIN)/harness
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 READY := .venv/.ready
 

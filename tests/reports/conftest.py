@@ -70,8 +70,12 @@ class Lab:
                 "dimension": "value",
                 "check": "value.number",
                 "status": {"accept": "proved", "reject": "violated", "abstain": "unknown"}[verdict],
+                "reason": "A test.",
                 "reference_spans": [],
-                "rewrite_spans": [{"start": 2, "end": 6}, {"start": 4, "end": 8}],
+                "rewrite_spans": [
+                    {"start": 2, "end": 6, "text": "mark"},
+                    {"start": 4, "end": 8, "text": "rked"},
+                ],
             }
             return {
                 "verdict": verdict,

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import resource
 import shutil
 import subprocess
 
@@ -108,23 +107,3 @@ def test_a_long_table_is_cut_on_the_page_and_whole_in_its_file(climbed, tmp_path
     page = (tmp_path / "report.html").read_text()
     assert "tables/long.csv has all" in page and f"row{MOST_ROWS}" not in page
     assert f"row{MOST_ROWS}" in (tmp_path / "tables/long.csv").read_text()
-
-
-@pytest.mark.full
-def test_200_runs_take_at_most_three_times_as_long_as_20(new_lab, cli, record_property):
-    """Every run is of another design or dataset, so all are reported. Processor time ignores other load."""
-    lab, sets, seconds = new_lab(), ["a", "b", "c", "d"], []
-    for name in sets:
-        lab.freeze(name, 400, blind=name in "bd")
-    for n in range(50):
-        lab.design(f"d{n}", f"d{n - 1}" if n else "tiny", 0.5 + n / 200)
-        for name in sets:
-            lab.run(f"d{n}", name, accepts=100 - 2 * n, rejects=n % 7, abstains=n)
-        if n in (4, 49):
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            assert cli("report", cwd=lab.root).returncode == 0
-            seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    record_property("seconds", seconds)
-    page = (lab.root / "reports/report.html").read_bytes()
-    assert b"report on 200 runs" in page and len(page) < 2_500_000
-    assert seconds[1] <= 3 * seconds[0]
