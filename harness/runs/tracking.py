@@ -151,10 +151,12 @@ def _tags(run: StoredRun) -> dict[str, str]:
 def _metrics(run: StoredRun) -> Iterator[tuple[str, float | None]]:
     """The whole set's figures. Breakdowns would bury them in the UI, and are in the record."""
     yield from run.record.metrics.items()
+    for name in run.record.gates:  # The UI charts names with a slash first, in a section of their own.
+        yield f"gated/{name}", run.record.metrics.get(name)
     if comparison := run.record.against_parent:
         for name, test in comparison.tests.items():
             for field in ("fixed", "broke", "p_value"):
-                yield f"versus_parent/{name}/{field}", getattr(test, field)
+                yield f"versus_parent.{name}.{field}", getattr(test, field)
 
 
 def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
