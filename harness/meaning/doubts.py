@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 from harness.data.vocabulary import Dimension
 from harness.meaning.facts import Text
+from harness.meaning.lexicon import Words, phrases
 from harness.meaning.records import Finding
 from harness.models.syntax import Token
 
@@ -41,6 +42,22 @@ def doubts(reference: Text, rewrite: Text) -> Iterator[Finding]:
             yield doubt("entity", "look_alike", [old], [new], "{new} looks like {old}, but is another word")
     if crossed := _crossed_steps(reference, rewrite):
         yield doubt("order", "steps", *crossed, "the step {old} has changed places with another")
+
+
+def lost_sequence(reference: Text, rewrite: Text, words: Words) -> Iterator[Finding]:
+    """One text says "after", and the other has no word of time at all: often a sequence told as a cause."""
+    order = reference.lexicon.order
+    following = (*order.time.backward, *order.time.forward_adverbs)
+    for side, text, other in (("reference", reference, rewrite), ("rewrite", rewrite, reference)):
+        found = phrases(following).search(text.raw)
+        if found and not other.mentions((*following, *order.time.forward, *order.overlap, *words)):
+            reason = f'only the {side} gives an order in time, with "{found[0]}"'
+            fields = {
+                "check": f"{_PREFIX}sequence",
+                "reason": reason,
+                f"{side}_spans": [text.span(*found.span())],
+            }
+            yield Finding.model_validate({"dimension": "order", "status": "unknown", **fields})
 
 
 def _own_nouns(text: Text, other: Text) -> list[Token]:

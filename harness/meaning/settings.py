@@ -87,6 +87,8 @@ class Settings(BaseModel):
     """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
     doubts: bool = False
     """Abstain on a look-alike word, another kind of the same thing, or instructions that changed places."""
+    time_words: tuple[str, ...] = ()
+    """With these, abstain if one text says "after" and the other has none of them, nor the lexicon's."""
     thresholds: dict[Relation, Thresholds] = {}
     """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
     documents: dict[Relation, Thresholds] | None = None
