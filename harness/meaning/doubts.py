@@ -60,6 +60,28 @@ def lost_sequence(reference: Text, rewrite: Text, words: Words) -> Iterator[Find
             yield Finding.model_validate({"dimension": "order", "status": "unknown", **fields})
 
 
+def lost_condition(reference: Text, summary: Text, words: Words) -> Iterator[Finding]:
+    """A summary repeats most of a clause that held on a condition, and has no word of condition itself."""
+    conditions = reference.lexicon.scope.conditions
+    markers = (*conditions["sufficient"], *conditions["necessary"], *conditions["exception"])
+    if summary.mentions((*markers, *words)):
+        return
+    for found in phrases(markers).finditer(reference.raw):
+        marker = reference.under(reference.span(*found.span()))[-1]
+        condition = next((token for token in marker.ancestors() if token.dep == "advcl"), None)
+        if condition and (verb := condition.head):
+            clause = reference.stems(verb.subtree(without=[condition, *verb.kids("conj", "ccomp")]))
+            if 2 * len(clause & summary.counts.keys()) > len(clause):
+                span = reference.cover(condition.subtree())
+                yield Finding(
+                    dimension="scope",
+                    status="unknown",
+                    check=f"{_PREFIX}condition",
+                    reason=f'the summary leaves out the condition "{span.text}"',
+                    reference_spans=(span,),
+                )
+
+
 def _own_nouns(text: Text, other: Text) -> list[Token]:
     """Nouns that the other text has in no form."""
     nouns = [token for token in text.content(text.tokens) if token.pos in ("NOUN", "PROPN")]

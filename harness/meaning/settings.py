@@ -89,6 +89,8 @@ class Settings(BaseModel):
     """Abstain on a look-alike word, another kind of the same thing, or instructions that changed places."""
     time_words: tuple[str, ...] = ()
     """With these, abstain if one text says "after" and the other has none of them, nor the lexicon's."""
+    condition_words: tuple[str, ...] = ()
+    """With these, abstain if a summary repeats a conditional clause with none of them, nor the lexicon's."""
     thresholds: dict[Relation, Thresholds] = {}
     """As `harness calibrate` chooses them. For a relation with none, `proof_at` and `accept_at` serve."""
     documents: dict[Relation, Thresholds] | None = None

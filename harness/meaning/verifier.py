@@ -11,7 +11,7 @@ from harness.meaning.claims import Claim, find_claims
 from harness.meaning.combination import out_of_scope, with_proof, without_model
 from harness.meaning.comparing import Comparison
 from harness.meaning.documents.verifier import DocumentVerifier
-from harness.meaning.doubts import doubts, lost_sequence
+from harness.meaning.doubts import doubts, lost_condition, lost_sequence
 from harness.meaning.entailment import EntailmentProver
 from harness.meaning.facts import Reading, Text
 from harness.meaning.lexicon import read_lexicon
@@ -119,6 +119,8 @@ class Verifier:
             findings += doubts(reference.text, rewrite.text)
         if self.settings.time_words and pair.relation == "equivalent":
             findings += lost_sequence(reference.text, rewrite.text, self.settings.time_words)
+        if self.settings.condition_words and pair.relation == "supported":
+            findings += lost_condition(reference.text, rewrite.text, self.settings.condition_words)
         if self.settings.representation == "text":
             return Task(pair, tuple(_whole_texts(pair)), tuple(findings))
         claims = (
