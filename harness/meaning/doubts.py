@@ -18,7 +18,7 @@ def is_doubt(check: str) -> bool:
     return check.startswith(_PREFIX)
 
 
-def doubts(reference: Text, rewrite: Text) -> Iterator[Finding]:
+def doubts(reference: Text, rewrite: Text, *, bare_steps: bool = False) -> Iterator[Finding]:
     def doubt(
         dimension: Dimension, check: str, old: Sequence[Token], new: Sequence[Token], why: str
     ) -> Finding:
@@ -40,7 +40,7 @@ def doubts(reference: Text, rewrite: Text) -> Iterator[Finding]:
             )
         elif _look_alike(reference.stem(old), rewrite.stem(new)):
             yield doubt("entity", "look_alike", [old], [new], "{new} looks like {old}, but is another word")
-    if crossed := _crossed_steps(reference, rewrite):
+    if crossed := _crossed_steps(reference, rewrite, bare=bare_steps):
         yield doubt("order", "steps", *crossed, "the step {old} has changed places with another")
 
 
@@ -96,8 +96,8 @@ def _look_alike(one: str, other: str) -> bool:
     return len(shorter) > 4 and not related and SequenceMatcher(None, one, other).ratio() >= _ALIKE
 
 
-def _steps(text: Text) -> list[list[Token]]:
-    """The words of each instruction, in the text's order."""
+def _steps(text: Text, *, bare: bool) -> list[list[Token]]:
+    """The words of each instruction, in the text's order. With `bare`, any sentence with no subject is one."""
     verbs = [
         token
         for token in text.tokens
@@ -105,16 +105,20 @@ def _steps(text: Text) -> list[list[Token]]:
         and token.dep in ("ROOT", "conj", "ccomp", "advcl")
         and not any(verb.kids("nsubj", "nsubjpass", "aux") for verb in (token, *token.ancestors()))
     ]
+    if bare:  # The parser often takes an opening "Rinse" or "Close" for a noun or an adverb.
+        stepless = [root for root in text.tree.roots if not set(verbs) & set(root.subtree())]
+        verbs += [root for root in stepless if not root.kids("nsubj", "nsubjpass", "csubj", "expl")]
+        verbs.sort(key=lambda token: token.index)
     return [verb.subtree(without=verbs + verb.kids("cc", "punct")) for verb in verbs]
 
 
-def _crossed_steps(reference: Text, rewrite: Text) -> tuple[list[Token], list[Token]] | None:
+def _crossed_steps(reference: Text, rewrite: Text, *, bare: bool) -> tuple[list[Token], list[Token]] | None:
     """An instruction that has changed places with another, where no word says which comes first."""
     time = reference.lexicon.order.time
     if rewrite.mentions((*time.forward, *time.backward)) or reference.mentions(time.backward):
         return None
-    steps, places = _steps(rewrite), []
-    for step in _steps(reference):
+    steps, places = _steps(rewrite, bare=bare), []
+    for step in _steps(reference, bare=bare):
         shared = [len(reference.stems(step) & rewrite.stems(other)) for other in steps]
         if any(shared) and shared.count(max(shared)) == 1:
             places.append((step, shared.index(max(shared))))

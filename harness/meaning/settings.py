@@ -87,6 +87,8 @@ class Settings(BaseModel):
     """`both` also shows the adapter an `equivalent` pair rewrite first, and takes the mean risk."""
     doubts: bool = False
     """Abstain on a look-alike word, another kind of the same thing, or instructions that changed places."""
+    bare_steps: bool = False
+    """For `doubts`, count any sentence with no subject as an instruction, whatever its parse."""
     time_words: tuple[str, ...] = ()
     """With these, abstain if one text says "after" and the other has none of them, nor the lexicon's."""
     condition_words: tuple[str, ...] = ()

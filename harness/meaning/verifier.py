@@ -116,7 +116,7 @@ class Verifier:
         if result := without_model(findings, self.settings, any_locked=bool(locked)):
             return result
         if self.settings.doubts:
-            findings += doubts(reference.text, rewrite.text)
+            findings += doubts(reference.text, rewrite.text, bare_steps=self.settings.bare_steps)
         if self.settings.time_words and pair.relation == "equivalent":
             findings += lost_sequence(reference.text, rewrite.text, self.settings.time_words)
         if self.settings.condition_words and pair.relation == "supported":
