@@ -97,7 +97,7 @@ def _look_alike(one: str, other: str) -> bool:
 
 
 def _steps(text: Text, *, bare: bool) -> list[list[Token]]:
-    """The words of each instruction, in the text's order. With `bare`, any sentence with no subject is one."""
+    """The words of each instruction, in order. With `bare`, any sentence with no subject is one."""
     verbs = [
         token
         for token in text.tokens

@@ -20,7 +20,7 @@ from harness.runs.workspace import Workspace
 from harness.study import Design
 from harness.trust.digests import sha256
 
-DEFAULT_DESIGN = "D10"
+DEFAULT_DESIGN = "D11"
 BATCH = 64
 
 ContractSource = Contract | str | PathLike[str] | None
