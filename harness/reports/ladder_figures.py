@@ -187,18 +187,18 @@ def _dot(axes: Axes, x: float | None, y: float | None, colour: str, *, filled: b
 
 
 def _name_points(axes: Axes, spots: Mapping[str, tuple[float | None, float | None]]) -> None:
-    """Each name goes to the nearest free place around its point. Points that coincide share a name."""
+    """Each name goes to the nearest free place around its point. Points that crowd share a name."""
     names: dict[tuple[int, ...], list[str]] = {}
     points = 72 / axes.figure.dpi
     for label, spot in spots.items():
         place = axes.transData.transform(spot) * points
-        near = next((p for p in names if math.dist(p, place) < 2), tuple(map(round, place)))
+        near = next((p for p in names if math.dist(p, place) < 7), tuple(map(round, place)))
         names.setdefault(near, []).append(label)
     left, bottom, right, top = axes.bbox.extents * points
     # The centre and half the size of each box.
     taken: list[tuple[float, ...]] = [(x, y, 2.5, 2.5) for x, y in names]
     for (x, y), labels in names.items():
-        text = _short(", ".join(labels))
+        text = _short(", ".join(labels) if len(labels) < 4 else f"{labels[0]} +{len(labels) - 1}")
         half = 2.1 * len(text) + 1
         offsets = [
             (side * (half + gap), dy) for gap in (3, 12, 24) for dy in (0, 7, -7, 14, -14) for side in (-1, 1)

@@ -11,7 +11,7 @@ RULE = (
     "then passes on the most other test sets. Ties, and the case in which none passes, go to the design that "
     "meets the most gates, and then has the lowest false-accept bound, on the first dataset reported."
 )
-MOST_DESIGNS = 16  # In one figure. Tables are not held to this.
+MOST_DESIGNS = 20  # In one figure. Tables are not held to this.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Figures and verdicts in words, the same on the terminal, in notebooks and in reports."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from harness.runs.record import Comparison
@@ -70,7 +71,16 @@ def metric_name(study: Study, name: str) -> str:
 def the_change(design: ResolvedDesign) -> str:
     if not design.change:
         return "none"
-    return f"{design.change} = {json.dumps(design.settings[design.change], ensure_ascii=False)}"
+    return f"{design.change} = {_in_brief(design.settings[design.change])}"
+
+
+def _in_brief(setting: object) -> str:
+    """Long lists are counted and digests are cut. The pinned design has them whole."""
+    if isinstance(setting, dict):
+        return "{" + ", ".join(f"{key} = {_in_brief(value)}" for key, value in setting.items()) + "}"
+    if isinstance(setting, list) and len(setting) > 6:
+        return f"a list of {len(setting)}"
+    return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{32,56}\b", r"\1…", json.dumps(setting, ensure_ascii=False))
 
 
 def verdict_sentence(run: StoredRun) -> str:
