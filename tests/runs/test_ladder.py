@@ -185,6 +185,6 @@ def test_the_link_opens_on_a_comparison_of_the_rungs(climbed):
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(comparison_links(workspace, address, experiments)["meaning on own"])
-        for text in ("tiny on own", "tiny2 on own", "gated (3)"):
+        for text in ("tiny on own", "tiny2 on own", "gated/false_accept_upper"):
             expect(page.get_by_text(text).first).to_be_visible(timeout=60_000)
     assert not [url for url in requests if url.startswith("http") and not url.startswith(address)]
