@@ -25,7 +25,8 @@ def comparison_links(workspace: Workspace, base: str, experiments: Mapping[str, 
     whose rungs are folded away.
     """
     links = {}
-    for run in (*reversed(workspace.local.runs()), *workspace.published.runs()):
+    published = sorted(workspace.published.runs(), key=lambda run: run.entry.dataset != "holdout")
+    for run in (*reversed(workspace.local.runs()), *published):
         study, dataset = run.entry.study, run.entry.dataset
         options = {"workflowType": "machine_learning", "compareRunsMode": "CHART"}
         options |= {"orderByKey": "params.`design`", "orderByAsc": "true"}
